@@ -1,0 +1,12 @@
+"""Rewrites every file of art in assets/. All randomness is seeded."""
+
+from pathlib import Path
+
+import flare
+import glyphs
+import ground
+import materials
+import noise
+
+for asset in (flare, glyphs, ground, materials, noise):
+    asset.write(Path(__file__).resolve().parent.parent)
