@@ -4,7 +4,8 @@
 
 #[cfg(feature = "terrain")]
 pub mod heights;
+pub mod gpu;
 mod output;
 
-pub use glam;
+pub use {bytemuck, glam, half, image};
 pub use output::write_whole;

@@ -1,0 +1,148 @@
+//! The physical devices: what each can do, and which to use.
+
+use std::ffi::{CStr, FromBytesUntilNulError};
+
+use ash::vk;
+
+use super::instance::Instance;
+use super::{Error, Result};
+
+/// What sort of processor a device is, the fastest sort first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeviceKind {
+    /// A graphics card.
+    Discrete,
+    /// A GPU that shares the processor's memory.
+    Integrated,
+    /// A virtual machine's GPU, or one of unknown kind.
+    Other,
+    /// A rasteriser that runs on the processor.
+    Software,
+}
+
+/// One Vulkan device.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// Its number, for [`GpuOptions::device`](super::GpuOptions::device).
+    pub index: usize,
+    /// The product's name.
+    pub name: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The Vulkan version that it implements.
+    pub vulkan: String,
+    /// What sort of processor it is.
+    pub kind: DeviceKind,
+    /// Why it can't be used, if it can't.
+    pub unusable: Option<String>,
+    /// Whether it can time passes.
+    pub has_timestamps: bool,
+    /// Whether it can count vertices, primitives and shader runs.
+    pub has_statistics: bool,
+    /// Whether it can draw triangles as outlines.
+    pub has_wireframe: bool,
+    /// The longest side of a texture or a canvas.
+    pub max_image_side: u32,
+}
+
+/// Every device, in the order of preference.
+pub fn devices() -> Result<Vec<DeviceInfo>> {
+    let adapters = Adapter::all(&Instance::new(None, &[])?, &|_, _| true)?;
+    Ok(adapters.into_iter().map(|adapter| adapter.info).collect())
+}
+
+/// Says whether a device's queue family can show pictures where they are wanted.
+pub(super) type CanPresent<'a> = &'a dyn Fn(vk::PhysicalDevice, u32) -> bool;
+
+pub(super) struct Adapter {
+    pub raw: vk::PhysicalDevice,
+    pub info: DeviceInfo,
+    pub queue_family: u32,
+    pub timestamp_bits: u32,
+    pub limits: vk::PhysicalDeviceLimits,
+    pub features: vk::PhysicalDeviceFeatures,
+}
+
+impl Adapter {
+    pub fn choose(instance: &Instance, wanted: Option<usize>, can_present: CanPresent) -> Result<Self> {
+        let best = Self::all(instance, can_present)?
+            .into_iter()
+            .find(|adapter| wanted.is_none_or(|index| index == adapter.info.index))
+            .ok_or_else(|| Error::NoDevice(format!("there is no device {}", wanted.unwrap_or(0))))?;
+        match &best.info.unusable {
+            Some(reason) => Err(Error::NoDevice(format!("{}: {reason}", best.info.name))),
+            None => Ok(best),
+        }
+    }
+
+    fn all(instance: &Instance, can_present: CanPresent) -> Result<Vec<Self>> {
+        // SAFETY: a query on a live instance.
+        let raw = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
+        if raw.is_empty() {
+            return Err(Error::NoDriver("the loader lists no device".into()));
+        }
+        let describe = |(index, raw)| Self::describe(&instance.raw, index, raw, can_present);
+        let mut all: Vec<_> = raw.into_iter().enumerate().map(describe).collect();
+        all.sort_by_key(|adapter| (adapter.info.unusable.is_some(), adapter.info.kind));
+        Ok(all)
+    }
+
+    fn describe(
+        instance: &ash::Instance,
+        index: usize,
+        raw: vk::PhysicalDevice,
+        can_present: CanPresent,
+    ) -> Self {
+        // SAFETY: queries on a device that this instance listed.
+        let (properties, features, families) = unsafe {
+            (
+                instance.get_physical_device_properties(raw),
+                instance.get_physical_device_features(raw),
+                instance.get_physical_device_queue_family_properties(raw),
+            )
+        };
+        let version = properties.api_version;
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        if version >= vk::API_VERSION_1_2 {
+            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+            // SAFETY: the driver's properties are part of Vulkan 1.2.
+            unsafe { instance.get_physical_device_properties2(raw, &mut chain) };
+        }
+        let queue = (0..).zip(&families).find(|&(family, properties)| {
+            properties.queue_flags.contains(vk::QueueFlags::GRAPHICS) && can_present(raw, family)
+        });
+        let timestamp_bits = queue.map_or(0, |(_, family)| family.timestamp_valid_bits);
+        // Vulkan 1.3 guarantees dynamic rendering and synchronization2, which is all that we need.
+        let unusable = if version < vk::API_VERSION_1_3 {
+            Some("it lacks Vulkan 1.3, which a newer driver may add")
+        } else {
+            queue.is_none().then_some("it has no queue that can draw to this display")
+        };
+        let text = |name: Result<&CStr, FromBytesUntilNulError>| {
+            name.unwrap_or_default().to_string_lossy().into_owned()
+        };
+        let limits = properties.limits;
+        let info = DeviceInfo {
+            index,
+            name: text(properties.device_name_as_c_str()),
+            driver: [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()].map(text).join(" "),
+            vulkan: format!("{}.{}", vk::api_version_major(version), vk::api_version_minor(version)),
+            kind: match properties.device_type {
+                vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
+                vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
+                vk::PhysicalDeviceType::CPU => DeviceKind::Software,
+                _ => DeviceKind::Other,
+            },
+            unusable: unusable.map(String::from),
+            has_timestamps: timestamp_bits > 0,
+            has_statistics: features.pipeline_statistics_query == vk::TRUE,
+            has_wireframe: features.fill_mode_non_solid == vk::TRUE,
+            max_image_side: (limits.max_image_dimension2_d)
+                .min(limits.max_framebuffer_width)
+                .min(limits.max_framebuffer_height),
+        };
+        let queue_family = queue.map_or(0, |(family, _)| family);
+        Self { raw, info, queue_family, timestamp_bits, limits, features }
+    }
+}

@@ -1,0 +1,253 @@
+//! What frames are drawn to, with or without a window, and the frames that are in flight.
+
+use std::collections::VecDeque;
+use std::io;
+use std::path::Path;
+
+use ash::vk::{self, ImageUsageFlags as Flags};
+use glam::UVec2;
+use image::codecs::png::PngEncoder;
+use image::{RgbImage, RgbaImage};
+
+use super::error::require;
+use super::frame::{Attachment, TargetFormat};
+use super::image::{Image, ImageDesc};
+use super::queries::Queries;
+use super::queue::Submission;
+use super::{Error, Frame, FrameTimings, Gpu, Result};
+
+/// The format of nearly every window, so that presenting is a plain copy. Shaders write the
+/// values that are shown, with no gamma applied on the way.
+const COLOUR_FORMAT: vk::Format = vk::Format::B8G8R8A8_UNORM;
+
+/// Timings that nobody collects are dropped beyond this many frames.
+const TIMINGS_KEPT: usize = 64;
+
+/// How to make a canvas.
+#[derive(Clone, Copy, Debug)]
+pub struct CanvasOptions {
+    /// Width and height in pixels.
+    pub size: UVec2,
+    /// Samples to a pixel. Every device has 1 and 4.
+    pub samples: u32,
+    /// How many frames the CPU may have submitted and unfinished, at least 1.
+    pub frames_in_flight: usize,
+    /// Whether [`Canvas::read_depth`] will be wanted.
+    pub keep_depth: bool,
+    /// Whether passes are timed, where the device can.
+    pub timestamps: bool,
+    /// Whether a window waits for the display's refresh.
+    pub vsync: bool,
+}
+
+impl Default for CanvasOptions {
+    fn default() -> Self {
+        let size = UVec2::new(1280, 720);
+        Self { size, samples: 1, frames_in_flight: 2, keep_depth: false, timestamps: true, vsync: true }
+    }
+}
+
+struct InFlight {
+    /// First, so that dropping waits before the rest is freed.
+    work: Submission,
+    queries: Queries,
+    number: u64,
+    #[cfg(feature = "window")]
+    _acquired: Option<super::owned::Owned<vk::Semaphore>>,
+}
+
+/// A colour and a depth image to draw frames to.
+pub struct Canvas {
+    in_flight: VecDeque<InFlight>,
+    #[cfg(feature = "window")]
+    pub(super) swapchain: Option<super::swapchain::Swapchain>,
+    gpu: Gpu,
+    options: CanvasOptions,
+    /// Colour, then depth.
+    attachments: [Attachment; 2],
+    has_picture: bool,
+    submitted: u64,
+    counts_statistics: bool,
+    spare_queries: Vec<Queries>,
+    finished: VecDeque<FrameTimings>,
+}
+
+impl Canvas {
+    /// A canvas with no window.
+    pub fn new(gpu: &Gpu, options: CanvasOptions) -> Result<Self> {
+        let limits = &gpu.device.adapter.limits;
+        let offered = (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw();
+        let counts: Vec<u32> = (0..7).map(|bit| 1 << bit).filter(|count| offered & count != 0).collect();
+        let samples = options.samples;
+        require!(counts.contains(&samples), Unsupported, "it has {counts:?} samples a pixel, not {samples}");
+        require!(options.frames_in_flight > 0, Misuse, "at least one frame must be in flight");
+        Ok(Self {
+            in_flight: VecDeque::new(),
+            #[cfg(feature = "window")]
+            swapchain: None,
+            gpu: gpu.clone(),
+            options,
+            attachments: create_attachments(gpu, &options)?,
+            has_picture: false,
+            submitted: 0,
+            counts_statistics: false,
+            spare_queries: Vec::new(),
+            finished: VecDeque::new(),
+        })
+    }
+
+    /// The GPU that it is on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.options.size
+    }
+
+    /// Samples to a pixel.
+    pub fn samples(&self) -> u32 {
+        self.options.samples
+    }
+
+    pub(super) fn format(&self) -> TargetFormat {
+        let depth = self.attachments[1].drawn.desc.format;
+        TargetFormat { colour: Some(COLOUR_FORMAT), depth: Some(depth), samples: self.samples() }
+    }
+
+    /// Changes the size. Pipelines stay good; the picture is lost.
+    pub fn resize(&mut self, size: UVec2) -> Result<()> {
+        if size != self.size() {
+            let options = CanvasOptions { size, ..self.options };
+            self.attachments = create_attachments(&self.gpu, &options)?;
+            (self.options, self.has_picture) = (options, false);
+        }
+        Ok(())
+    }
+
+    /// Sets whether later frames gather pipeline statistics, which can slow them.
+    pub fn count_statistics(&mut self, on: bool) -> Result<()> {
+        self.finish()?;
+        self.counts_statistics = on;
+        self.spare_queries.clear();
+        Ok(())
+    }
+
+    /// Clears to a colour, records a frame, and submits it, to be shown if there is a window.
+    /// It waits only if too many frames are in flight. If `record` fails, nothing is drawn.
+    pub fn draw(&mut self, background: [f32; 3], record: impl FnOnce(&mut Frame) -> Result<()>) -> Result<()> {
+        self.retire(self.options.frames_in_flight - 1)?;
+        let mut queries = match self.spare_queries.pop() {
+            Some(queries) => queries,
+            None => Queries::new(&self.gpu.device, self.options.timestamps, self.counts_statistics)?,
+        };
+        let mut commands = self.gpu.begin()?;
+        queries.begin_frame(&mut commands);
+        let [red, green, blue] = background;
+        let mut frame = Frame {
+            commands: &mut commands,
+            queries: &mut queries,
+            attachments: &self.attachments,
+            format: self.format(),
+            background: [red, green, blue, 1.0],
+            is_rendering: false,
+        };
+        record(&mut frame)?;
+        frame.end()?;
+
+        #[cfg(feature = "window")]
+        let (work, _acquired) = match (&mut self.swapchain, &self.attachments[0].result) {
+            (Some(swapchain), Some(picture)) => swapchain.submit_and_show(&self.gpu, commands, picture)?,
+            _ => (self.gpu.submit(commands, &[], &[])?, None),
+        };
+        #[cfg(not(feature = "window"))]
+        let work = self.gpu.submit(commands, &[], &[])?;
+
+        self.in_flight.push_back(InFlight {
+            work,
+            queries,
+            number: self.submitted,
+            #[cfg(feature = "window")]
+            _acquired,
+        });
+        self.submitted += 1;
+        self.has_picture = true;
+        Ok(())
+    }
+
+    /// Waits until every frame's pixels are finished.
+    pub fn finish(&mut self) -> Result<()> {
+        self.retire(0)
+    }
+
+    /// The timings of the frames that have finished since the last call, oldest first.
+    pub fn take_timings(&mut self) -> Vec<FrameTimings> {
+        self.finished.drain(..).collect()
+    }
+
+    /// Collects the frames that are done, and waits until at most `allowed` are not.
+    fn retire(&mut self, allowed: usize) -> Result<()> {
+        while let count = self.in_flight.len()
+            && let Some(mut oldest) =
+                self.in_flight.pop_front_if(|oldest| count > allowed || oldest.work.is_finished())
+        {
+            oldest.work.wait()?;
+            if self.finished.len() == TIMINGS_KEPT.max(self.options.frames_in_flight) {
+                self.finished.pop_front();
+            }
+            self.finished.push_back(FrameTimings { number: oldest.number, passes: oldest.queries.results()? });
+            self.spare_queries.push(oldest.queries);
+        }
+        Ok(())
+    }
+
+    fn read(&self, attachment: &Attachment) -> Result<Vec<[u8; 4]>> {
+        require!(self.has_picture, Misuse, "nothing has been drawn yet");
+        let unkept = || Error::Misuse("reading depth needs `CanvasOptions::keep_depth`".into());
+        attachment.result.as_ref().ok_or_else(unkept)?.read(&self.gpu)
+    }
+
+    /// Waits for the last frame and returns it, opaque.
+    pub fn read_colour(&self) -> Result<RgbaImage> {
+        let (texels, size) = (self.read(&self.attachments[0])?, self.size());
+        let rgba: Vec<_> = texels.into_iter().map(|[blue, green, red, _]| [red, green, blue, 255]).collect();
+        Ok(RgbaImage::from_raw(size.x, size.y, rgba.into_flattened()).unwrap_or_default())
+    }
+
+    /// Waits for the last frame and returns its depth, row by row: 1 is nearest, 0 is untouched.
+    pub fn read_depth(&self) -> Result<Vec<f32>> {
+        let is_float = self.format().depth == Some(vk::Format::D32_SFLOAT);
+        let decode = |texel| match is_float {
+            true => f32::from_ne_bytes(texel),
+            false => (u32::from_ne_bytes(texel) & 0xFF_FFFF) as f32 / 0xFF_FFFF as f32,
+        };
+        Ok(self.read(&self.attachments[1])?.into_iter().map(decode).collect())
+    }
+
+    /// Writes the last frame as a PNG, whole or not at all.
+    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
+        let picture: RgbImage = image::DynamicImage::from(self.read_colour()?).into_rgb8();
+        crate::write_whole(path.as_ref(), |file| {
+            picture.write_with_encoder(PngEncoder::new(file)).map_err(io::Error::other)
+        })
+        .map_err(|cause| Error::Write { path: path.as_ref().into(), cause })
+    }
+}
+
+fn create_attachments(gpu: &Gpu, options: &CanvasOptions) -> Result<[Attachment; 2]> {
+    let create = |name, format, usage, keep: bool| -> Result<_> {
+        let usage = usage | Flags::TRANSFER_SRC;
+        let desc = ImageDesc { size: options.size, format, usage, mip_levels: 1, samples: options.samples };
+        let drawn = Image::new(&gpu.device, name, desc)?;
+        let result = keep.then(|| match options.samples {
+            1 => Ok(drawn.clone()),
+            _ => Image::new(&gpu.device, name, ImageDesc { samples: 1, ..desc }),
+        });
+        Ok(Attachment { result: result.transpose()?, drawn })
+    };
+    Ok([
+        create("picture", COLOUR_FORMAT, Flags::COLOR_ATTACHMENT, true)?,
+        create("depth", gpu.device.depth_format(), Flags::DEPTH_STENCIL_ATTACHMENT, options.keep_depth)?,
+    ])
+}

@@ -1,0 +1,179 @@
+//! One frame's recording: rendering is begun and ended here, around named passes.
+
+use std::ffi::CString;
+use std::sync::Arc;
+
+use ash::vk;
+use glam::UVec2;
+
+use super::barrier::Use;
+use super::commands::Commands;
+use super::error::require;
+use super::image::{Image, extent};
+use super::queries::Queries;
+use super::{Pass, Result, Texture};
+
+/// What a pipeline must know about the images that it draws to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct TargetFormat {
+    pub colour: Option<vk::Format>,
+    pub depth: Option<vk::Format>,
+    pub samples: u32,
+}
+
+impl TargetFormat {
+    /// For drawing to this image alone.
+    pub fn of(image: &Image) -> Self {
+        let (format, is_depth) = (image.desc.format, is_depth(image));
+        Self { colour: (!is_depth).then_some(format), depth: is_depth.then_some(format), samples: image.desc.samples }
+    }
+}
+
+fn is_depth(image: &Image) -> bool {
+    image.desc.aspect() == vk::ImageAspectFlags::DEPTH
+}
+
+fn drawing_to(image: &Image) -> Use {
+    if is_depth(image) { Use::DepthTarget } else { Use::ColourTarget }
+}
+
+/// An image to draw to, and where the finished picture is found.
+#[derive(Clone)]
+pub(super) struct Attachment {
+    pub drawn: Arc<Image>,
+    /// The same image, or the one that its samples are resolved into; `None` if it is not wanted.
+    pub result: Option<Arc<Image>>,
+}
+
+impl Attachment {
+    fn begin(&self, commands: &mut Commands, background: [f32; 4]) -> vk::RenderingAttachmentInfo<'static> {
+        let purpose = drawing_to(&self.drawn);
+        commands.image_barrier(&self.drawn, Use::Discarded, purpose);
+        let (clear, resolve) = match is_depth(&self.drawn) {
+            true => (vk::ClearValue::default(), vk::ResolveModeFlags::SAMPLE_ZERO),
+            false => (vk::ClearValue { color: vk::ClearColorValue { float32: background } }, vk::ResolveModeFlags::AVERAGE),
+        };
+        let info = vk::RenderingAttachmentInfo::default()
+            .image_view(self.drawn.view.raw)
+            .image_layout(purpose.layout())
+            .load_op(vk::AttachmentLoadOp::CLEAR)
+            .clear_value(clear)
+            .store_op(vk::AttachmentStoreOp::DONT_CARE);
+        match &self.result {
+            None => info,
+            Some(result) if Arc::ptr_eq(result, &self.drawn) => info.store_op(vk::AttachmentStoreOp::STORE),
+            Some(result) => {
+                commands.image_barrier(result, Use::Discarded, purpose);
+                info.resolve_mode(resolve).resolve_image_view(result.view.raw).resolve_image_layout(purpose.layout())
+            }
+        }
+    }
+}
+
+/// A frame that is being recorded.
+pub struct Frame<'a> {
+    pub(super) commands: &'a mut Commands,
+    pub(super) queries: &'a mut Queries,
+    pub(super) attachments: &'a [Attachment],
+    pub(super) format: TargetFormat,
+    pub(super) background: [f32; 4],
+    /// Whether drawing to the canvas has begun.
+    pub(super) is_rendering: bool,
+}
+
+impl Frame<'_> {
+    /// The canvas's size in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.attachments[0].drawn.desc.size
+    }
+
+    /// Draws a pass, which is timed, and labelled for debugging tools.
+    pub fn pass(&mut self, name: &'static str, draw: impl FnOnce(&mut Pass) -> Result<()>) -> Result<()> {
+        self.begin_canvas();
+        self.record(name, self.format, self.size(), draw)
+    }
+
+    /// Draws a pass into a texture, for the canvas's passes to sample.
+    pub(crate) fn pass_into(
+        &mut self,
+        name: &'static str,
+        texture: &Texture,
+        draw: impl FnOnce(&mut Pass) -> Result<()>,
+    ) -> Result<()> {
+        require!(!self.is_rendering, Misuse, "the scene must be drawn before any pass of your own");
+        let attachment = [Attachment { drawn: texture.0.clone(), result: Some(texture.0.clone()) }];
+        self.begin_rendering(&attachment);
+        let drawn = self.record(name, TargetFormat::of(&texture.0), texture.size(), draw);
+        self.end_rendering(&attachment, Use::Sampled);
+        drawn
+    }
+
+    /// Leaves the finished pictures ready to be copied, to a window or to the CPU.
+    pub(super) fn end(mut self) -> Result<()> {
+        self.begin_canvas();
+        self.end_rendering(self.attachments, Use::CopySource);
+        if self.format.samples > 1 {
+            // Ending the rendering did the work; this gives its time a name.
+            self.queries.begin_pass(self.commands)?;
+            self.queries.end_pass(self.commands, "resolve", 0, 0);
+        }
+        Ok(())
+    }
+
+    fn begin_canvas(&mut self) {
+        if !std::mem::replace(&mut self.is_rendering, true) {
+            self.begin_rendering(self.attachments);
+        }
+    }
+
+    fn begin_rendering(&mut self, attachments: &[Attachment]) {
+        let (mut colour, mut depth) = (None, None);
+        for attachment in attachments {
+            let slot = if is_depth(&attachment.drawn) { &mut depth } else { &mut colour };
+            *slot = Some(attachment.begin(self.commands, self.background));
+        }
+        let area = extent(attachments[0].drawn.desc.size).into();
+        let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(colour.as_slice());
+        if let Some(depth) = &depth {
+            info = info.depth_attachment(depth);
+        }
+        // SAFETY: the images are of one size, in the layouts named, and kept by their barriers.
+        unsafe {
+            self.commands.device.raw.cmd_begin_rendering(self.commands.raw, &info);
+            self.commands.device.raw.cmd_set_scissor(self.commands.raw, 0, &[area]);
+        }
+    }
+
+    fn end_rendering(&mut self, attachments: &[Attachment], next: Use) {
+        // SAFETY: it was begun.
+        unsafe { self.commands.device.raw.cmd_end_rendering(self.commands.raw) };
+        for result in attachments.iter().filter_map(|attachment| attachment.result.as_ref()) {
+            self.commands.image_barrier(result, drawing_to(result), next);
+        }
+    }
+
+    fn record(
+        &mut self,
+        name: &'static str,
+        format: TargetFormat,
+        size: UVec2,
+        draw: impl FnOnce(&mut Pass) -> Result<()>,
+    ) -> Result<()> {
+        self.queries.begin_pass(self.commands)?;
+        let (device, raw) = (self.commands.device.clone(), self.commands.raw);
+        if let Some(debug) = &device.debug {
+            let label = CString::new(name).unwrap_or_default();
+            // SAFETY: the label is ended below, whatever `draw` returns.
+            unsafe { debug.cmd_begin_debug_utils_label(raw, &vk::DebugUtilsLabelEXT::default().label_name(&label)) };
+        }
+        let mut pass = Pass::new(self.commands, format, size);
+        let drawn = draw(&mut pass);
+        let (draws, triangles) = (pass.draws, pass.triangles);
+        if let Some(debug) = &device.debug {
+            // SAFETY: it was begun above.
+            unsafe { debug.cmd_end_debug_utils_label(raw) };
+        }
+        self.queries.end_pass(self.commands, name, draws, triangles);
+        drawn
+    }
+}

@@ -1,0 +1,120 @@
+//! The Vulkan instance, and the validation layer's messages.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::{Arc, Mutex};
+
+use ash::{ext, khr, vk};
+
+use super::owned::lock;
+use super::{Error, Result};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// Collects the validation layer's errors and warnings. It outlives the [`Gpu`](super::Gpu), so
+/// it also hears of objects that are leaked at the end.
+#[derive(Clone, Debug, Default)]
+pub struct ValidationLog(Arc<Mutex<Vec<String>>>);
+
+impl ValidationLog {
+    /// Removes and returns the messages so far.
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0))
+    }
+}
+
+pub(super) struct Instance {
+    pub entry: ash::Entry,
+    pub raw: ash::Instance,
+    pub has_debug_names: bool,
+    messenger: Option<vk::DebugUtilsMessengerEXT>,
+    /// The callback points into this.
+    _log: Option<ValidationLog>,
+}
+
+impl Instance {
+    pub fn new(log: Option<ValidationLog>, surface_extensions: &[*const c_char]) -> Result<Self> {
+        // SAFETY: the system's Vulkan loader is trusted, and `entry` keeps it loaded.
+        let entry = unsafe { ash::Entry::load() }.map_err(|e| Error::NoDriver(e.to_string()))?;
+        // SAFETY: a query with no arguments to get wrong.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
+
+        let mut extensions = surface_extensions.to_vec();
+        let mut enable_if_offered = |name: &'static CStr| {
+            let found = offers(&offered, name);
+            extensions.extend(found.then_some(name.as_ptr()));
+            found
+        };
+        let has_debug_names = enable_if_offered(ext::debug_utils::NAME);
+        // Without this flag the loader hides MoltenVK.
+        let flags = match enable_if_offered(khr::portability_enumeration::NAME) {
+            true => vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR,
+            false => vk::InstanceCreateFlags::empty(),
+        };
+
+        let application = vk::ApplicationInfo::default()
+            .engine_name(c"escarp")
+            .api_version(vk::API_VERSION_1_3);
+        let mut info = vk::InstanceCreateInfo::default().flags(flags).application_info(&application);
+        let layers = [VALIDATION_LAYER.as_ptr()];
+        let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&[
+            vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION,
+        ]);
+        if log.is_some() {
+            extensions.push(ext::validation_features::NAME.as_ptr());
+            info = info.enabled_layer_names(&layers).push_next(&mut checks);
+        }
+        // SAFETY: every pointer in the description is to a local or a static string.
+        let raw = unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) }
+            .map_err(|error| match error {
+                vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
+                other => Error::NoDriver(other.to_string()),
+            })?;
+
+        let mut instance = Self { entry, raw, has_debug_names, messenger: None, _log: log.clone() };
+        instance.messenger = log.map(|log| instance.listen(&log)).transpose()?;
+        Ok(instance)
+    }
+
+    fn listen(&self, log: &ValidationLog) -> Result<vk::DebugUtilsMessengerEXT> {
+        use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+        let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+            .message_severity(Severity::WARNING | Severity::ERROR)
+            .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+            .pfn_user_callback(Some(record_message))
+            .user_data(Arc::as_ptr(&log.0).cast_mut().cast());
+        // SAFETY: `self` holds the log for as long as the messenger exists.
+        Ok(unsafe { self.debug_utils().create_debug_utils_messenger(&info, None) }?)
+    }
+
+    fn debug_utils(&self) -> ext::debug_utils::Instance {
+        ext::debug_utils::Instance::new(&self.entry, &self.raw)
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: devices and surfaces hold the instance, so they are gone by now.
+        unsafe {
+            if let Some(messenger) = self.messenger {
+                self.debug_utils().destroy_debug_utils_messenger(messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}
+
+pub(super) fn offers(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
+
+unsafe extern "system" fn record_message(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    log: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid data, and the pointer that `listen` gave it.
+    let (message, log) = unsafe { ((*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+    lock(log).push(message.unwrap_or_default().to_string_lossy().into_owned());
+    vk::FALSE
+}

@@ -1,0 +1,152 @@
+//! A chunk's mesh: the fewest triangles that we can find within a tolerance, as one strip.
+
+mod refine;
+mod scan;
+mod strip;
+#[cfg(test)]
+mod tests;
+mod thin;
+mod triangulation;
+
+use std::ops::Range;
+
+use glam::{IVec2, Vec3};
+
+use super::grid::Grid;
+use super::ground::Ground;
+use super::node::Node;
+use super::page::Page;
+use triangulation::Vertex;
+
+/// Which samples a mesh is made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Recipe {
+    /// Those needed to stay within this many metres of them all.
+    Adaptive { tolerance: f32, thinned: bool },
+    /// Every n-th of each row and column.
+    Regular { spacing: i32 },
+}
+
+/// Where the parts of a mesh lie in its indices. Each part is a strip of its own.
+#[derive(Clone, Debug, Default)]
+pub struct Parts {
+    pub surface: Range<u32>,
+    /// A wall hanging from each side, to cover the crack to a neighbour of other detail.
+    pub skirts: [Range<u32>; 4],
+    /// Vertices from this one on are the skirts' lower edges. The vertex shader lowers them.
+    pub first_hem: u32,
+}
+
+pub struct Mesh {
+    /// Cells from the node's corner along x and z; metres along y. Whole cells are exact in `f32`,
+    /// so neighbours' shared vertices land on the very same spot of the screen.
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub indices: Vec<u16>,
+    pub parts: Parts,
+}
+
+/// Vertices on the grid, the surface's strip, and each side's vertices clockwise.
+struct Layout {
+    vertices: Vec<(IVec2, f32)>,
+    strip: Vec<Vertex>,
+    sides: [Vec<Vertex>; 4],
+}
+
+impl Mesh {
+    pub fn build(ground: &Ground, page: &Page, node: Node, recipe: Recipe) -> Self {
+        let grid = page.grid(ground, node);
+        let layout = match recipe {
+            Recipe::Adaptive { tolerance, thinned } => adaptive(&grid, tolerance, thinned),
+            Recipe::Regular { spacing } => regular(&grid, spacing),
+        };
+        let (vertices, indices, parts) = add_skirts(&grid, layout);
+
+        let extent = ground.extent(node);
+        let (positions, normals) = (vertices.into_iter())
+            .map(|(point, height)| {
+                let cells = (point.as_i64vec2() << page.node.sample_level()).min(extent);
+                let scale = page.difference_scale(ground, node.origin() + cells);
+                let fall = |way: IVec2| grid.height(point - way) - grid.height(point + way);
+                let normal = Vec3::new(fall(IVec2::X) * scale.x, 1.0, fall(IVec2::Y) * scale.y);
+                (Vec3::new(cells.x as f32, height, cells.y as f32), normal.normalize())
+            })
+            .unzip();
+        Self { positions, normals, indices, parts }
+    }
+}
+
+fn adaptive(grid: &Grid, tolerance: f32, thinned: bool) -> Layout {
+    let (mut mesh, sides) = refine::frame(grid, tolerance);
+    let fixed = mesh.points.len();
+    refine::refine(&mut mesh, grid, tolerance);
+    if thinned {
+        thin::thin(&mut mesh, grid, tolerance, fixed);
+    }
+    let is_left_out = |triangle| {
+        mesh.is_removed(triangle) || mesh.corners(triangle).into_iter().any(|corner| grid.is_hole(mesh.point(corner)))
+    };
+    let strip = strip::stripify(&mesh, (0..mesh.slots()).map(is_left_out).collect());
+    Layout { vertices: mesh.points.into_iter().zip(mesh.heights).collect(), strip, sides }
+}
+
+fn regular(grid: &Grid, spacing: i32) -> Layout {
+    let last = (grid.last + spacing - 1) / spacing;
+    let vertices: Vec<_> = (Grid { last, ..*grid }.points())
+        .map(|point| (point * spacing).min(grid.last))
+        .map(|point| (point, grid.height(point)))
+        .collect();
+    let at = |column: i32, row: i32| (row * (last.x + 1) + column) as Vertex;
+    let is_hole = |vertex: Vertex| grid.is_hole(vertices[usize::from(vertex)].0);
+    let mut strip = Vec::new();
+    for row in 0..last.y {
+        add_ladder(&mut strip, (0..=last.x).map(|column| [at(column, row), at(column, row + 1)]), is_hole);
+    }
+    let sides = [
+        (0..=last.x).map(|column| at(column, 0)).collect(),
+        (0..=last.y).map(|row| at(last.x, row)).collect(),
+        (0..=last.x).rev().map(|column| at(column, last.y)).collect(),
+        (0..=last.y).rev().map(|row| at(0, row)).collect(),
+    ];
+    Layout { vertices, strip, sides }
+}
+
+/// Adds a band of quads to a strip, leaving out those that touch a hole.
+fn add_ladder(strip: &mut Vec<Vertex>, rungs: impl Iterator<Item = [Vertex; 2]>, is_hole: impl Fn(Vertex) -> bool) {
+    let rungs: Vec<_> = rungs.collect();
+    for run in rungs.split(|rung| rung.iter().copied().any(&is_hole)).filter(|run| run.len() > 1) {
+        if let Some(&last) = strip.last() {
+            strip.extend([last, run[0][0]]);
+        }
+        // Starting at an odd index makes the first triangle, and so all of them, clockwise.
+        strip.extend(if strip.len().is_multiple_of(2) { Some(run[0][0]) } else { None });
+        strip.extend(run.as_flattened());
+    }
+}
+
+/// Also numbers the vertices by first use, which drops the unused and helps the GPU's caches.
+fn add_skirts(grid: &Grid, layout: Layout) -> (Vec<(IVec2, f32)>, Vec<u16>, Parts) {
+    let mut numbers = vec![None; layout.vertices.len()];
+    let mut vertices = Vec::new();
+    let mut renumber = |old: &Vertex| {
+        *numbers[usize::from(*old)].get_or_insert_with(|| {
+            vertices.push(layout.vertices[usize::from(*old)]);
+            (vertices.len() - 1) as Vertex
+        })
+    };
+    let mut indices: Vec<_> = layout.strip.iter().map(&mut renumber).collect();
+    let sides = layout.sides.each_ref().map(|side| side.iter().map(&mut renumber).collect::<Vec<_>>());
+
+    let (surface, first_hem) = (0..indices.len() as u32, vertices.len() as u32);
+    let skirts = sides.map(|side| {
+        let hems = vertices.len() as Vertex..;
+        side.iter().for_each(|&top| vertices.push(vertices[usize::from(top)]));
+        let mut skirt = Vec::new();
+        let is_hole = |vertex: Vertex| grid.is_hole(vertices[usize::from(vertex)].0);
+        add_ladder(&mut skirt, side.into_iter().zip(hems).map(|(top, hem)| [top, hem]), is_hole);
+        let start = indices.len() as u32;
+        indices.extend(skirt);
+        start..indices.len() as u32
+    });
+    (vertices, indices, Parts { surface, skirts, first_hem })
+}

@@ -1,0 +1,92 @@
+//! Greedy insertion: add the sample that the mesh misses most, until none is missed by much.
+
+use std::collections::BinaryHeap;
+
+use glam::IVec2;
+
+use super::scan::Facet;
+use super::triangulation::{Triangulation, Vertex};
+use crate::terrain::grid::Grid;
+
+impl Triangulation {
+    pub fn facet(&self, corners: [Vertex; 3]) -> Facet {
+        Facet {
+            points: corners.map(|vertex| self.point(vertex)),
+            heights: corners.map(|vertex| self.heights[usize::from(vertex)]),
+        }
+    }
+}
+
+/// A mesh of only the vertices that must stay where they are, and each side's vertices clockwise.
+///
+/// A side's vertices depend on that side's samples alone, so two chunks of one tolerance meet
+/// exactly, without knowing of each other.
+pub fn frame(grid: &Grid, tolerance: f32) -> (Triangulation, [Vec<Vertex>; 4]) {
+    let corners = [IVec2::ZERO, grid.last.with_y(0), grid.last, grid.last.with_x(0)];
+    let mut mesh = Triangulation::rectangle(corners.map(|corner| (corner, grid.height(corner))));
+    let mut changed = vec![0];
+    let mut add = |point: IVec2| {
+        let triangle = mesh.locate(changed[0], point);
+        mesh.insert(triangle, point, grid.height(point), &mut changed)
+    };
+
+    let sides = std::array::from_fn(|side| {
+        let (first, last) = (side, (side + 1) % 4);
+        let (from, to) = (corners[first].min(corners[last]), corners[first].max(corners[last]));
+        let mut points = Vec::new();
+        simplify_line(grid, from, to, tolerance, &mut points);
+        if from != corners[first] {
+            points.reverse();
+        }
+        [first as Vertex].into_iter().chain(points.into_iter().map(&mut add)).chain([last as Vertex]).collect()
+    });
+    if grid.holes.is_some() {
+        for point in grid.points().filter(|&point| !grid.is_on_border(point) && is_by_hole_edge(grid, point)) {
+            add(point);
+        }
+    }
+    (mesh, sides)
+}
+
+/// Both sides of a hole's edge are kept, so that the triangles in it can be left out exactly.
+fn is_by_hole_edge(grid: &Grid, point: IVec2) -> bool {
+    let differs = |index: i32| grid.is_hole(point + IVec2::new(index % 3, index / 3) - 1) != grid.is_hole(point);
+    grid.holes.is_some() && (0..9).any(differs)
+}
+
+/// Douglas and Peucker's method: lists, in order, the samples to keep between two ends.
+fn simplify_line(grid: &Grid, from: IVec2, to: IVec2, tolerance: f32, kept: &mut Vec<IVec2>) {
+    let (length, way) = ((to - from).max_element(), (to - from).signum());
+    let (start, rise) = (grid.height(from), (grid.height(to) - grid.height(from)) / length as f32);
+    let worst = (1..length)
+        .map(|step| {
+            let point = from + way * step;
+            let error = (grid.height(point) - start - rise * step as f32).abs();
+            (if is_by_hole_edge(grid, point) { f32::INFINITY } else { error }, point)
+        })
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    if let Some((_, point)) = worst.filter(|&(error, _)| error > tolerance) {
+        simplify_line(grid, from, point, tolerance, kept);
+        kept.push(point);
+        simplify_line(grid, point, to, tolerance, kept);
+    }
+}
+
+pub fn refine(mesh: &mut Triangulation, grid: &Grid, tolerance: f32) {
+    // A positive float's bits sort as it does.
+    let mut queue: BinaryHeap<(u32, u32)> = BinaryHeap::new();
+    let mut candidates: Vec<Option<(f32, IVec2)>> = Vec::new();
+    let mut changed: Vec<usize> = (0..mesh.slots()).collect();
+    loop {
+        candidates.resize(mesh.slots(), None);
+        for triangle in changed.drain(..) {
+            candidates[triangle] = mesh.facet(mesh.corners(triangle)).worst(grid, tolerance);
+            queue.extend(candidates[triangle].map(|(error, _)| (error.to_bits(), triangle as u32)));
+        }
+        let Some((queued, triangle)) = queue.pop() else { return };
+        // The triangle may have changed since it was queued.
+        if let Some((_, point)) = candidates[triangle as usize].filter(|(error, _)| error.to_bits() == queued) {
+            mesh.insert(triangle as usize, point, grid.height(point), &mut changed);
+        }
+    }
+}

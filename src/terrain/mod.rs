@@ -1,0 +1,128 @@
+//! The quadtree of chunks: meshing, choice of detail, culling and streaming. It knows nothing of
+//! Vulkan: it says what to upload and what to draw.
+//!
+//! A node's samples are its [`page`]. From that come its [`mesh`]es, one for each tolerance that
+//! has been needed, and its [`tile`] of normals. Each frame, [`select`] walks the tree.
+
+mod cache;
+mod grid;
+mod ground;
+mod horizon;
+mod jobs;
+mod mesh;
+mod node;
+mod outline;
+mod page;
+mod select;
+mod skyline;
+mod survey;
+mod tile;
+mod view;
+mod workers;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use cache::Cache;
+pub use cache::{Changes, MeshId};
+pub use ground::{Ground, VIEW_CELLS};
+use jobs::{Job, JobKey, Product};
+pub use mesh::{Mesh, Parts};
+pub use node::{Node, PAGE_STEPS, Side};
+use select::Walk;
+pub use select::{Chunk, split_distance};
+pub use tile::{TILE_BORDER, TILE_SIDE, TileStyle};
+pub use view::{Frustum, View};
+pub use workers::{WorkerPanic, Workers, guarded};
+
+/// Jobs under way at once in a window. More would still be queued when the camera has moved on.
+const STREAMING_JOBS: usize = 96;
+/// Finished jobs taken in by one frame of a window, so that uploads never cause a hitch.
+const PRODUCTS_PER_FRAME: usize = 32;
+
+/// How finely to draw, and which savings to make.
+#[derive(Clone, Copy, Debug)]
+pub struct Detail {
+    pub pixel_error: f32,
+    pub budget_bytes: usize,
+    pub frustum_culling: bool,
+    pub occlusion_culling: bool,
+    pub skirt_culling: bool,
+    pub adaptive_meshes: bool,
+    pub thinning: bool,
+}
+
+pub struct Quadtree {
+    ground: Arc<Ground>,
+    detail: Detail,
+    style: TileStyle,
+    errors: FxHashMap<Node, f32>,
+    cache: Cache,
+    workers: Workers<(JobKey, Product)>,
+    started: FxHashSet<JobKey>,
+}
+
+impl Quadtree {
+    pub fn new(ground: Arc<Ground>, detail: Detail, style: TileStyle, tile_slots: u32) -> Result<Self, WorkerPanic> {
+        let errors = guarded(|| survey::survey(&ground))?;
+        let (cache, workers) = (Cache::new(tile_slots), Workers::new());
+        Ok(Self { ground, detail, style, errors, cache, workers, started: FxHashSet::default() })
+    }
+
+    /// The chunks to draw, front to back. With `wait` they are exactly as fine as was asked for;
+    /// without it they are the best that is ready.
+    pub fn select(&mut self, view: &View, wait: bool) -> Result<Vec<Chunk>, WorkerPanic> {
+        loop {
+            self.collect(wait)?;
+            self.cache.frame += 1;
+            let (chunks, mut jobs) = Walk::run(&self.ground, &mut self.cache, view, &self.detail, !wait);
+
+            // Until the pages are in, it isn't known which meshes will be hidden.
+            if wait && jobs.iter().any(|job| matches!(job, Job::Page(_))) {
+                jobs.retain(|job| matches!(job, Job::Page(_)));
+            }
+            let is_tile = |job: &Job| matches!(job, Job::Tile(_));
+            self.cache.evict(self.detail.budget_bytes, jobs.iter().filter(|job| is_tile(job)).count());
+            if self.cache.free_tiles.is_empty() {
+                jobs.retain(|job| !is_tile(job));
+            }
+            if !wait {
+                // Coarse first, so that the whole view sharpens evenly.
+                jobs.sort_by_key(|job| (matches!(job, Job::Mesh(..)), std::cmp::Reverse(job.node().level)));
+                jobs.truncate(STREAMING_JOBS.saturating_sub(self.workers.busy()));
+            }
+            jobs.iter().for_each(|&job| self.start(job));
+            if !wait || jobs.is_empty() {
+                return Ok(chunks);
+            }
+        }
+    }
+
+    /// Whether anything is still being built.
+    pub fn is_streaming(&self) -> bool {
+        self.workers.busy() > 0
+    }
+
+    /// What has been built and dropped since the last call.
+    pub fn take_changes(&mut self) -> Changes {
+        std::mem::take(&mut self.cache.changes)
+    }
+
+    fn start(&mut self, job: Job) {
+        if self.started.insert(job.key()) {
+            let (ground, style, error) = (self.ground.clone(), self.style, self.errors.get(&job.node()).copied());
+            let page = self.cache.touch(job.node()).loaded.as_ref().map(|(page, _)| page.clone());
+            self.workers.start(move || (job.key(), job.run(&ground, style, page, error)));
+        }
+    }
+
+    fn collect(&mut self, wait: bool) -> Result<(), WorkerPanic> {
+        for _ in 0..if wait { usize::MAX } else { PRODUCTS_PER_FRAME } {
+            let Some((key, product)) = self.workers.collect(wait).inspect_err(|_| self.started.clear())? else { break };
+            self.started.remove(&key);
+            product.store(key.0, &mut self.cache);
+        }
+        Ok(())
+    }
+}
