@@ -1,7 +1,13 @@
 //! Where heights come from: files, arrays, functions and the endless world.
 
+mod files;
+mod grid;
+mod heightmap;
 mod source;
 mod terrain;
+mod voids;
 
+pub use files::{Encoding, MapError, MapFault, MapOptions, RawType};
+pub use heightmap::{Heightmap, MapStatistics};
 pub use source::{HeightSource, Region};
 pub use terrain::{Placement, Terrain};
