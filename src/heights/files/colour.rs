@@ -5,7 +5,7 @@ use glam::UVec2;
 use super::raster::Raster;
 use super::values::{Meaning, Values};
 use super::{Encoding, MapFault};
-use crate::heights::grid::{Samples, sample_count, with_samples, zeroed};
+use crate::heights::grid::{Sample, Samples, sample_count, with_samples, zeroed};
 
 /// Channels that differ by less than this share of white are the same but for lossy compression.
 const TINT: f32 = 0.05;
@@ -92,6 +92,19 @@ impl PixelReader {
         }
     }
 
+    /// Undoes a decoder's stretch of the file's `white` to that of the type, which rounded every value.
+    pub fn restore_white(&mut self, white: u16) {
+        if let Samples::Integers(heights) = &mut self.samples
+            && white != self.white
+        {
+            let factor = f32::from(white) / f32::from(self.white);
+            heights
+                .iter_mut()
+                .for_each(|height| *height = u16::nearest(f32::from(*height) * factor));
+            self.white = white;
+        }
+    }
+
     pub fn finish(self) -> Result<Raster, MapFault> {
         let strays = (f64::from(self.size.element_product()) * STRAY_SHARE) as usize;
         if self.encoding.is_none() && self.not_grey.min(self.not_red) > strays {
@@ -105,11 +118,12 @@ impl PixelReader {
             Samples::Integers(_) => Values::shades(self.white),
             Samples::Floats(_) => Values::new(Meaning::METRES),
         };
-        Ok(Raster::new(self.size, self.samples, values))
+        let is_from_colours = matches!(self.samples, Samples::Floats(_));
+        Ok(Raster { is_from_colours, ..Raster::new(self.size, self.samples, values) })
     }
 }
 
-fn not_encoded() -> MapFault {
+pub(super) fn not_encoded() -> MapFault {
     MapFault::NeedsOption(
         "Terrain-RGB and Terrarium tiles are 8-bit colour images, and this isn't one; leave out --encoding".into(),
     )

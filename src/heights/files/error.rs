@@ -63,6 +63,15 @@ pub enum MapFault {
         "{0} can't be read; convert the file with `gdal_translate -co COMPRESS=DEFLATE FILE map.tif`"
     )]
     Unsupported(String),
+    /// An ASCII grid has a wrong word in it.
+    #[error("{0}; correct it in a text editor")]
+    BadGrid(String),
+    /// A zip archive holds this many SRTM tiles.
+    #[error("the archive holds {0} .hgt tiles, not one; unzip it and open the map inside")]
+    NotOneTile(usize),
+    /// An OpenEXR file has these channels, and none is clearly the height.
+    #[error("the height isn't in Y, in R or in a lone channel (there are {}); export it as Y", .0.join(", "))]
+    NoHeightChannel(Vec<String>),
     /// A file can't be read without an option, or with the ones given.
     #[error("{0}")]
     NeedsOption(String),

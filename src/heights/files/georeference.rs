@@ -20,6 +20,16 @@ pub(super) enum Units {
     Mercator,
 }
 
+impl Units {
+    /// Files round the length of a unit differently.
+    pub fn matches(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Length(first), Self::Length(second)) => (first / second - 1.0).abs() < 1e-7,
+            _ => self == other,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Georeference {
     /// The coordinates of the first sample's centre, with x east and y north.
@@ -40,9 +50,12 @@ impl Georeference {
         Self { first, step, units, system: None, is_placed: true, guess: None }
     }
 
-    /// For a file that names no units: small steps within the bounds of longitude and latitude, or
+    /// Where a file names no units, small steps within the bounds of longitude and latitude, or
     /// steps that go once round the globe, are degrees.
-    pub fn with_guessed_units(first: DVec2, step: DVec2, size: UVec2) -> Self {
+    pub fn new_or_guessed(first: DVec2, step: DVec2, units: Option<Units>, size: UVec2) -> Self {
+        if let Some(units) = units {
+            return Self::new(first, step, units);
+        }
         let last = first + step * (size.as_dvec2() - 1.0);
         let is_on_globe = first.abs().max(last.abs()).cmple(DVec2::new(360.5, 90.5)).all();
         let cell = step.abs().max_element();

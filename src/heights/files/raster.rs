@@ -9,7 +9,7 @@ use crate::heights::grid::{Samples, with_samples};
 use crate::heights::voids::Voids;
 
 /// SRTM's mark for no data, which often outlives the tag that declared it.
-const SRTM_VOID: f64 = -32768.0;
+pub(super) const SRTM_VOID: f64 = -32768.0;
 /// Floats beyond this are marks for no data, such as `-f32::MAX`.
 const LARGEST_HEIGHT: f32 = 1e30;
 
@@ -20,12 +20,22 @@ pub(in crate::heights) struct Raster {
     /// The file's own value for no data.
     pub(super) no_data: Option<f64>,
     pub(super) georeference: Option<Georeference>,
+    /// Whether the heights were decoded from Terrain-RGB or Terrarium colours.
+    pub(super) is_from_colours: bool,
     pub assumed: Vec<String>,
 }
 
 impl Raster {
     pub(super) fn new(size: UVec2, samples: Samples, values: Values) -> Self {
-        Self { size, samples, values, no_data: None, georeference: None, assumed: Vec::new() }
+        Self {
+            size,
+            samples,
+            values,
+            no_data: None,
+            georeference: None,
+            is_from_colours: false,
+            assumed: Vec::new(),
+        }
     }
 
     /// The stored samples that mean no data: the declared one and SRTM's. NaN stands for none.

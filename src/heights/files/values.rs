@@ -48,6 +48,15 @@ impl Values {
         Self { is_coarse: white <= 255, ..Self::new(Meaning::Shades { white: white.into() }) }
     }
 
+    /// Turns a stored sample of a georeferenced file into metres.
+    pub(super) fn stated_metres(self) -> impl Fn(f32) -> f32 + use<> {
+        let (scale, offset) = match self.meaning {
+            Meaning::Heights { scale, offset } => (scale, offset),
+            _ => (1.0, 0.0),
+        };
+        move |stored| ((f64::from(stored) - self.bias) * scale + offset) as f32
+    }
+
     /// The scale and offset that turn a stored sample into metres.
     pub fn to_metres(
         self,
