@@ -1,6 +1,8 @@
 //! The arguments that name a map and say how to read it.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -74,14 +76,22 @@ impl MapArgs {
         }
     }
 
-    /// Opens the map. A slow one shows its progress, if standard error is a terminal.
+    /// Opens the map. A slow one shows its progress: as a bar in a terminal, and else in a few lines.
     pub fn open(&self) -> anyhow::Result<Heightmap> {
         let style = ProgressStyle::with_template("Reading the map {wide_bar} {percent:>3}%")?;
         let bar = ProgressBar::new(100).with_style(style).with_finish(ProgressFinish::AndClear);
-        let start = Instant::now();
+        let (start, logged_quarters) = (Instant::now(), AtomicU64::new(0));
         let show = |share: f32| {
-            if start.elapsed() > PATIENCE {
-                bar.set_position((share * 100.0) as u64);
+            if start.elapsed() < PATIENCE {
+                return;
+            }
+            let percent = (share * 100.0) as u64;
+            bar.set_position(percent);
+            if bar.is_hidden()
+                && logged_quarters.fetch_max(percent / 25, Ordering::Relaxed) < percent / 25
+            {
+                // Progress that can't be written is no reason to stop.
+                let _ = writeln!(io::stderr(), "Reading the map: {percent}%");
             }
         };
         Ok(Heightmap::open_with_progress(&self.paths, &self.options(), &show)?)

@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use glam::{DVec2, UVec2};
 
 use super::MapFault;
-use super::georeference::{FOOT, Georeference, Units, height_unit, names_web_mercator};
+use super::georeference::{FOOT, Georeference, Units, height_unit, names_mercator};
 use super::input::{Input, check_claim};
 use super::raster::Raster;
 use super::values::{Meaning, Values};
@@ -182,7 +182,7 @@ impl Projection {
                 .find(|unit| unit.0 == name)
                 .map(|unit| unit.1)
         };
-        let units = if names_web_mercator(horizontal) {
+        let units = if names_mercator(horizontal) {
             Some(Units::Mercator)
         } else if horizontal.contains("PROJCS[") {
             last_unit(horizontal).map(Units::Length)

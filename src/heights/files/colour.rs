@@ -71,7 +71,9 @@ impl PixelReader {
                 let tint = (f32::from(self.white) * TINT) as u16;
                 let (mut not_grey, mut not_red) = (0, 0);
                 heights.extend(pixels.map(|[red, green, blue, _]| {
-                    not_grey += usize::from(red.abs_diff(green).max(red.abs_diff(blue)) > tint);
+                    if red != green || red != blue {
+                        not_grey += usize::from(red.abs_diff(green).max(red.abs_diff(blue)) > tint);
+                    }
                     not_red += usize::from(green.max(blue) > tint);
                     red
                 }));

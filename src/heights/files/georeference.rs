@@ -119,10 +119,16 @@ pub(super) fn height_unit(
     }
 }
 
-/// Whether a coordinate system's name is one of those that Web Mercator goes by.
-pub(super) fn names_web_mercator(text: &str) -> bool {
+/// Whether a coordinate system's name is one of those that Web Mercator and World Mercator go by.
+pub(super) fn names_mercator(text: &str) -> bool {
     let text = text.to_ascii_lowercase().replace(['_', '-'], " ");
-    ["pseudo mercator", "web mercator", "mercator auxiliary sphere", "google mercator"]
-        .iter()
-        .any(|name| text.contains(name))
+    [
+        "pseudo mercator",
+        "web mercator",
+        "mercator auxiliary sphere",
+        "google mercator",
+        "world mercator",
+    ]
+    .iter()
+    .any(|name| text.contains(name))
 }

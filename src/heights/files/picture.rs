@@ -1,9 +1,10 @@
 //! BMP, JPEG, WebP and the PGM family.
 
-use std::io::{BufRead, Cursor, Read, Seek};
+use std::io::{BufRead, Cursor, Read};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::UVec2;
+use image::codecs::bmp::BmpDecoder;
 use image::codecs::pnm::{PnmDecoder, PnmSubtype, SampleEncoding};
 use image::{ImageDecoder, ImageFormat, ImageReader};
 
@@ -15,26 +16,36 @@ use super::{MapFault, MapOptions, RawType, raw};
 use crate::heights::grid::{sample_count, zeroed};
 
 pub(super) fn read(
+    input: Input,
+    format: ImageFormat,
+    options: &MapOptions,
+) -> Result<Raster, MapFault> {
+    match format {
+        ImageFormat::Bmp => read_bmp(input, options),
+        ImageFormat::Pnm => read_pnm(input, options),
+        _ => read_jpeg_or_webp(input, format, options),
+    }
+}
+
+fn read_jpeg_or_webp(
     mut input: Input,
     format: ImageFormat,
     options: &MapOptions,
 ) -> Result<Raster, MapFault> {
-    let length = input.length;
-    match format {
-        ImageFormat::Pnm => read_pnm(input, options),
-        // A run of 255 pixels takes two bytes.
-        ImageFormat::Bmp => read_image(input.buffered(), format, length * 128, options),
-        _ => {
-            let mut bytes = Vec::new();
-            input.read_to_end(&mut bytes)?;
-            if !is_whole(&bytes, format) {
-                return Err(MapFault::CutOff);
-            }
-            // JPEG spends a bit or more on a block of 64 pixels. A flat WebP costs next to nothing.
-            let most_pixels = if format == ImageFormat::Jpeg { length * 512 } else { u64::MAX };
-            read_image(Cursor::new(bytes), format, most_pixels, options)
-        }
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes)?;
+    if !is_whole(&bytes, format) {
+        return Err(MapFault::CutOff);
     }
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    let decoder = reader.into_decoder().map_err(MapFault::damaged)?;
+    let count = sample_count(decoder.dimensions().into())?;
+    // JPEG spends a bit or more on a block of 64 pixels, but a flat WebP costs next to nothing.
+    if format == ImageFormat::Jpeg {
+        check_claim(count as u64, input.length, 512)?;
+    }
+    read_pixels(decoder, 255, options)
 }
 
 /// The JPEG and WebP decoders invent what is missing from the end of a file.
@@ -51,16 +62,18 @@ fn is_whole(bytes: &[u8], format: ImageFormat) -> bool {
     }
 }
 
-fn read_image(
-    source: impl BufRead + Seek,
-    format: ImageFormat,
-    most_pixels: u64,
-    options: &MapOptions,
-) -> Result<Raster, MapFault> {
-    let mut reader = ImageReader::with_format(source, format);
-    reader.no_limits();
-    let decoder = reader.into_decoder().map_err(MapFault::damaged)?;
-    check_claim(sample_count(decoder.dimensions().into())? as u64, most_pixels, 1)?;
+fn read_bmp(input: Input, options: &MapOptions) -> Result<Raster, MapFault> {
+    let length = input.length;
+    let mut reader = input.buffered();
+    // The header's bits a pixel and compression.
+    let is_plain_8_bit = reader.fill_buf()?.get(28..34) == Some(&[8, 0, 0, 0, 0, 0]);
+    let mut decoder = BmpDecoder::new(reader).map_err(MapFault::damaged)?;
+    // A run of 255 pixels takes two bytes.
+    check_claim(sample_count(decoder.dimensions().into())? as u64, length, 128)?;
+    // Where the indices are the greys, they need not be expanded to three times their size.
+    let is_grey_ramp =
+        |palette: &[[u8; 3]]| palette.iter().copied().eq((0..=255).map(|grey| [grey; 3]));
+    decoder.set_indexed_color(is_plain_8_bit && decoder.get_palette().is_some_and(is_grey_ramp));
     read_pixels(decoder, 255, options)
 }
 

@@ -6,29 +6,25 @@
 use glam::UVec2;
 use rayon::prelude::*;
 
-use super::{Run, find_runs, runs_from};
+use super::{Run, Voids, covers, runs_from};
 use crate::heights::grid::Sample;
 
-const MOST_SWEEPS: usize = 24;
-/// Sweeps are rationed, so that a level which is mostly void costs no more than reading it does.
-/// Levels of up to this many voids are too small to matter.
-const FREE_VOIDS: usize = 1 << 15;
+const SWEEPS: usize = 32;
 
-/// `runs` must leave at least one sample with data.
-pub(super) fn fill<T: Sample>(size: UVec2, values: &mut [T], runs: &[Run]) {
+/// At least one sample must have data.
+pub(super) fn fill<T: Sample>(voids: &Voids, values: &mut [T]) {
+    let Voids { size, runs, holes } = voids;
     if runs.is_empty() {
         return;
     }
-    let coarse_size = (size + 1) / 2;
-    let mut coarse = halve(size, values, runs);
-    let coarse_runs = find_runs(coarse_size.x as usize, &coarse, f32::is_nan);
-    fill(coarse_size, &mut coarse, &coarse_runs);
-    interpolate(size, values, runs, &coarse);
+    let mut coarse = halve(*size, values, runs);
+    fill(&Voids::find((size + 1) / 2, &coarse, f32::is_nan), &mut coarse);
+    interpolate(*size, values, runs, &coarse);
 
-    let voids: usize = runs.iter().map(Run::len).sum();
-    let sweeps = (values.len() / 4 + FREE_VOIDS * MOST_SWEEPS) / voids;
-    for _ in 0..sweeps.min(MOST_SWEEPS) {
-        relax(size, values, runs);
+    // Holes are never seen, and can be most of a map.
+    let seen: Vec<Run> = runs.iter().filter(|run| !covers(holes, run.start)).cloned().collect();
+    for _ in 0..SWEEPS {
+        relax(*size, values, &seen);
     }
 }
 
@@ -75,17 +71,27 @@ fn halve<T: Sample>(size: UVec2, values: &[T], runs: &[Run]) -> Vec<f32> {
 fn interpolate<T: Sample>(size: UVec2, values: &mut [T], runs: &[Run], coarse: &[f32]) {
     let (width, coarse_width) = (size.x as usize, size.x.div_ceil(2) as usize);
     // A sample lies a quarter of the way from its own block's centre to the next block's.
-    let blocks = |place: usize, count: u32| {
-        let next = if place.is_multiple_of(2) { place.saturating_sub(1) } else { place + 1 };
-        [place / 2, next.min(count as usize - 1) / 2]
-    };
-    let mix = |near: f32, far: f32| near + (0.25 * far - 0.25 * near);
-    values.par_chunks_mut(width).enumerate().for_each(|(row, values)| {
-        let [near, far] =
-            blocks(row, size.y).map(|row| &coarse[row * coarse_width..][..coarse_width]);
-        for column in columns(runs, row, width).flatten() {
-            let [own, next] = blocks(column, size.x).map(|block| mix(near[block], far[block]));
-            values[column] = T::nearest(mix(own, next));
+    let mix = |own: f32, next: f32| own + (0.25 * next - 0.25 * own);
+    let scratch = || vec![0.0; coarse_width + 2];
+    values.par_chunks_mut(width).enumerate().for_each_init(scratch, |blocks, (row, values)| {
+        let mut voids = columns(runs, row, width).peekable();
+        if voids.peek().is_none() {
+            return;
+        }
+        let next_row =
+            if row % 2 == 0 { row.saturating_sub(1) } else { (row + 1).min(size.y as usize - 1) };
+        let [own, next] =
+            [row, next_row].map(|row| &coarse[row / 2 * coarse_width..][..coarse_width]);
+        for (block, (&own, &next)) in blocks[1..].iter_mut().zip(own.iter().zip(next)) {
+            *block = mix(own, next);
+        }
+        // The outer blocks repeat.
+        (blocks[0], blocks[coarse_width + 1]) = (blocks[1], blocks[coarse_width]);
+        for void in voids {
+            for (column, value) in void.clone().zip(&mut values[void]) {
+                *value =
+                    T::nearest(mix(blocks[column / 2 + 1], blocks[column / 2 + column % 2 * 2]));
+            }
         }
     });
 }

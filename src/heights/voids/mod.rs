@@ -47,7 +47,7 @@ impl Voids {
     }
 
     pub fn contains(&self, index: u32) -> bool {
-        runs_from(&self.runs, index).first().is_some_and(|run| run.start <= index)
+        covers(&self.runs, index)
     }
 
     /// The index of the first sample of each run.
@@ -64,7 +64,7 @@ impl Voids {
 
     /// Replaces every void with a smooth surface that meets the data round it.
     pub fn fill<T: Sample>(&self, values: &mut [T]) {
-        fill::fill(self.size, values, &self.runs);
+        fill::fill(self, values);
     }
 
     pub fn holes(&self, region: Region) -> Option<Vec<bool>> {
@@ -90,6 +90,10 @@ impl Voids {
         }
         holes
     }
+}
+
+fn covers(runs: &[Run], index: u32) -> bool {
+    runs_from(runs, index).first().is_some_and(|run| run.start <= index)
 }
 
 /// The runs that reach `index` or lie beyond it.

@@ -182,6 +182,10 @@ impl Layout {
             64 => self.unpack_words::<8, T>(bytes, band, row, convert),
             // Other depths are packed with the most significant bit first.
             bits => {
+                // GDAL packs 24 bits like that too, and libtiff then swaps them for a big-endian file.
+                if bits == 24 && self.is_big_endian {
+                    bytes.chunks_exact_mut(3).for_each(<[u8]>::reverse);
+                }
                 let bit = |index: usize| u64::from(bytes[index / 8] >> (7 - index % 8) & 1);
                 let starts = (0..).map(|column| (column * self.interleaved + band) * bits as usize);
                 let word = |start| {

@@ -1,0 +1,64 @@
+use escarp::glam::{DVec2, UVec2};
+use escarp::heights::{HeightSource, Heightmap};
+use proptest::prelude::*;
+
+use crate::{samples, seeded, whole};
+
+fn slope(column: u32, row: u32) -> f32 {
+    (3 * column + 2 * row) as f32
+}
+
+fn slope_without(is_void: impl Fn(u32, u32) -> bool) -> Heightmap {
+    let height = |column, row| if is_void(column, row) { f32::NAN } else { slope(column, row) };
+    Heightmap::from_fn(UVec2::new(301, 250), DVec2::ONE, height).unwrap()
+}
+
+fn in_disc(radius: u32) -> impl Fn(u32, u32) -> bool + Copy {
+    move |column, row| column.abs_diff(141).pow(2) + row.abs_diff(117).pow(2) < radius.pow(2)
+}
+
+#[test]
+fn a_small_void_in_a_slope_is_filled_with_the_slope() {
+    let map = slope_without(in_disc(14));
+    assert_eq!(map.sample(141, 117), None);
+    assert_eq!(map.holes(whole(&map)), None);
+    for (cell, height) in whole(&map).cells().zip(map.heights(whole(&map))) {
+        let error = height - slope(cell.x as u32, cell.y as u32);
+        assert!(error.abs() < 1.0, "{error} m at {cell}");
+    }
+}
+
+#[test]
+fn large_voids_and_margins_are_holes_and_specks_beside_them_are_not() {
+    let is_hole = |column, row| in_disc(40)(column, row) || column == 300;
+    let map = slope_without(|column, row| {
+        is_hole(column, row) || (column, row) == (20, 20) || (column, row) == (0, 9)
+    });
+    let expected = whole(&map).cells().map(|cell| is_hole(cell.x as u32, cell.y as u32)).collect();
+    assert_eq!(map.holes(whole(&map)), Some(expected));
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn voids_never_spoil_the_range_or_the_statistics(
+        width in 2_usize..24,
+        values in prop::collection::vec(
+            prop_oneof![-500_f32..500.0, Just(f32::NAN), Just(f32::INFINITY), Just(f32::NEG_INFINITY)], 48..400),
+    ) {
+        let rows = values.len() / width;
+        let values = &values[..rows * width];
+        let data: Vec<f32> = values.iter().copied().filter(|value| value.is_finite()).collect();
+        prop_assume!(!data.is_empty());
+        let map = Heightmap::from_array(UVec2::new(width as u32, rows as u32), DVec2::ONE, values.to_vec()).unwrap();
+
+        let (min, max) = (data.iter().copied().fold(f32::MAX, f32::min), data.iter().copied().fold(f32::MIN, f32::max));
+        let statistics = map.statistics();
+        prop_assert_eq!((statistics.min, statistics.max, statistics.voids), (min, max, values.len() - data.len()));
+        prop_assert!((statistics.mean - f64::from(data.iter().sum::<f32>()) / data.len() as f64).abs() < 1e-2);
+        prop_assert!(map.heights(whole(&map)).iter().all(|height| (min..=max).contains(height)));
+        let expected: Vec<_> = values.iter().map(|&value| value.is_finite().then_some(value)).collect();
+        prop_assert_eq!(samples(&map), expected);
+    }
+}
