@@ -4,7 +4,13 @@
 
 #[cfg(feature = "terrain")]
 pub mod heights;
+#[cfg(feature = "terrain")]
+mod model;
 mod output;
+#[cfg(feature = "physics")]
+pub mod physics;
 
 pub use glam;
+#[cfg(feature = "terrain")]
+pub use model::{Model, Shape};
 pub use output::write_whole;
