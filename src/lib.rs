@@ -5,7 +5,14 @@
 #[cfg(feature = "terrain")]
 pub mod heights;
 pub mod gpu;
+#[cfg(feature = "terrain")]
+mod model;
 mod output;
+#[cfg(feature = "physics")]
+pub mod physics;
 
 pub use {bytemuck, glam, half, image};
+pub use glam;
+#[cfg(feature = "terrain")]
+pub use model::{Model, Shape};
 pub use output::write_whole;

@@ -3,11 +3,16 @@
 mod files;
 mod grid;
 mod heightmap;
+mod patch;
+mod queries;
 mod source;
 mod terrain;
 mod voids;
 
 pub use files::{Encoding, MapError, MapFault, MapOptions, RawType};
 pub use heightmap::{Heightmap, MapStatistics};
+#[cfg(feature = "physics")]
+pub(crate) use patch::Patch;
+pub use queries::RayHit;
 pub use source::{HeightSource, Region};
 pub use terrain::{Placement, Terrain};
