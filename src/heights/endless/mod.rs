@@ -1,0 +1,92 @@
+//! The endless world: heights made from a seed.
+//!
+//! The world is built as a pyramid. [`relief`] lays out ranges, valleys and basins on a grid of 2 km.
+//! Each finer level is the one above, interpolated by [`grid`], plus one octave of [`erosion`]:
+//! gullies that run down the slopes which the coarser octaves made, and so branch off their gullies.
+//! A sample therefore costs the same at every level, and reads only a few samples round it.
+
+mod erosion;
+mod grid;
+mod layer;
+mod noise;
+mod relief;
+mod stripes;
+#[cfg(test)]
+mod tests;
+mod viewpoint;
+
+use std::cmp::Ordering;
+
+use glam::{DVec2, DVec3, I64Vec2, UVec2};
+
+use self::grid::Window;
+use self::layer::Layer;
+use self::relief::Relief;
+use super::{HeightSource, Region};
+
+/// Ground without end, with a sample every metre: mountain ranges, valleys, plains and lakes.
+///
+/// Heights depend only on the seed, the level and the place.
+#[derive(Clone, Debug)]
+pub struct Endless {
+    seed: u64,
+    relief: Relief,
+}
+
+impl Endless {
+    /// The height of every lake's surface, in metres.
+    pub const WATER_LEVEL: f32 = 0.0;
+
+    /// The world that `seed` stands for.
+    pub fn new(seed: u64) -> Self {
+        Self { seed, relief: Relief::new(seed) }
+    }
+
+    /// A scenic opening view, as the eye and the point that it looks at. The eye is 220 m above low
+    /// ground, and faces high mountains, across a lake where there is one.
+    pub fn viewpoint(&self) -> (DVec3, DVec3) {
+        viewpoint::find(self)
+    }
+
+    /// The fields over an aligned window.
+    fn layer(&self, level: u32, window: Window) -> Layer {
+        let smooth = match level.cmp(&erosion::FIRST_LEVEL) {
+            Ordering::Greater => return self.relief.layer(level, window),
+            Ordering::Equal => self.relief.layer(level, window.bordered()),
+            Ordering::Less => self.layer(level + 1, window.parent().aligned()).upsampled(window),
+        };
+        let seed = noise::hash(self.seed, I64Vec2::new(level.into(), 0));
+        erosion::erode(seed, level, window, &smooth)
+    }
+}
+
+impl HeightSource for Endless {
+    fn cell_size(&self) -> DVec2 {
+        DVec2::ONE
+    }
+
+    fn size(&self) -> Option<UVec2> {
+        None
+    }
+
+    fn range(&self) -> (f32, f32) {
+        (layer::BOTTOM, layer::CEILING)
+    }
+
+    fn heights(&self, region: Region) -> Vec<f32> {
+        let Region { level, origin, size } = region;
+        let asked = Window { origin, width: size.x as usize, height: size.y as usize };
+        let window = asked.aligned();
+        let layer = self.layer(level, window);
+        let skipped = (origin.x - window.origin.x) as usize;
+        let mut heights = Vec::with_capacity(asked.area());
+        for row in 0..asked.height {
+            heights.extend(layer.surface(
+                row * window.width + skipped,
+                asked.width,
+                layer::spacing(level),
+            ));
+        }
+        heights
+    }
+}

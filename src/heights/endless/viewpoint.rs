@@ -1,0 +1,112 @@
+//! The search for a fine opening view.
+
+use glam::{DVec3, I64Vec2, UVec2, Vec2};
+
+use super::Endless;
+use crate::heights::{HeightSource, Region};
+
+/// Where the highest range is looked for: 200 km by 200 km round the origin.
+const COUNTRY: Region = Region { level: 12, origin: I64Vec2::splat(-24), size: UVec2::splat(48) };
+/// The survey of that range has samples 512 m apart.
+const LEVEL: u32 = 9;
+const SPACING: f32 = (1 << LEVEL) as f32;
+const SIDE: u32 = 208;
+/// How far a view is followed, in samples.
+const DEPTH: usize = 30;
+/// How much of that is foreground.
+const FOREGROUND: usize = 11;
+/// Samples between the places that are tried.
+const STRIDE: usize = 2;
+/// Directions that are tried at each place.
+const HEADINGS: usize = 16;
+/// Metres from the ground up to the eye.
+const EYE_HEIGHT: f32 = 220.0;
+
+/// The eye and the point that it looks at.
+pub fn find(world: &Endless) -> (DVec3, DVec3) {
+    let summits = COUNTRY.cells().zip(world.heights(COUNTRY));
+    let summit = summits.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(I64Vec2::ZERO, |(cell, _)| cell);
+    let origin = (summit >> LEVEL) - i64::from(SIDE / 2);
+    let survey = Survey(world.heights(Region { level: LEVEL, origin, size: UVec2::splat(SIDE) }));
+
+    // A sixteenth of a turn, written out because sines differ between platforms.
+    let turn = Vec2::new(0.923_879_5, 0.382_683_43);
+    let mut heading = Vec2::X;
+    let headings: [Vec2; HEADINGS] = std::array::from_fn(|_| {
+        heading = turn.rotate(heading);
+        heading
+    });
+
+    let inner = (DEPTH + 1..SIDE as usize - DEPTH - 1).step_by(STRIDE);
+    let places =
+        inner.clone().flat_map(|z| inner.clone().map(move |x| Vec2::new(x as f32, z as f32)));
+    let (mut best_score, mut place, mut heading) =
+        (f32::MIN, Vec2::splat(SIDE as f32 / 2.0), Vec2::X);
+    for candidate in places.filter(|&place| survey.is_dry_and_gentle(place)) {
+        let sights = headings.map(|heading| survey.sight(candidate, heading));
+        for (index, ahead) in sights.iter().enumerate() {
+            let [left, right] = [HEADINGS - 1, 1].map(|turn| &sights[(index + turn) % HEADINGS]);
+            let mountains = ahead.mountains + 0.5 * (left.mountains + right.mountains);
+            let water = ahead.water + 0.5 * (left.water + right.water);
+            let wall = ahead.wall.max(left.wall).max(right.wall);
+            let score = mountains * (1.0 + 0.2 * water.min(7.0)) / (1.0 + 10.0 * wall);
+            if score > best_score {
+                (best_score, place, heading) = (score, candidate, headings[index]);
+            }
+        }
+    }
+
+    let cell = (origin + place.as_i64vec2()) << LEVEL;
+    let ground = world.heights(Region { level: 0, origin: cell, size: UVec2::ONE })[0];
+    let altitude = ground.max(Endless::WATER_LEVEL) + EYE_HEIGHT;
+    let eye = DVec3::new(cell.x as f64, altitude.into(), cell.y as f64);
+    (eye, eye + DVec3::new(heading.x.into(), 0.04, heading.y.into()) * 8000.0)
+}
+
+/// What is seen along one line.
+struct Sight {
+    /// How high and how imposing the best summit is.
+    mountains: f32,
+    /// Samples of lake in the foreground.
+    water: f32,
+    /// The slope by which near ground rises too high into the picture.
+    wall: f32,
+}
+
+/// A square of heights. Places are counted in samples from its corner.
+struct Survey(Vec<f32>);
+
+impl Survey {
+    fn height(&self, place: Vec2) -> f32 {
+        let nearest = (place + 0.5).as_ivec2();
+        self.0[(nearest.y * SIDE as i32 + nearest.x) as usize]
+    }
+
+    fn is_dry_and_gentle(&self, place: Vec2) -> bool {
+        let here = self.height(place);
+        let is_level = |step: &Vec2| (self.height(place + *step) - here).abs() < 0.12 * SPACING;
+        (15.0..150.0).contains(&(here - Endless::WATER_LEVEL))
+            && [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].iter().all(is_level)
+    }
+
+    fn sight(&self, place: Vec2, heading: Vec2) -> Sight {
+        let eye = self.height(place) + EYE_HEIGHT;
+        let mut sight = Sight { mountains: 0.0, water: 0.0, wall: 0.0 };
+        let mut skyline = f32::MIN;
+        for step in 1..=DEPTH {
+            let height = self.height(place + heading * step as f32);
+            let rise = (height.max(Endless::WATER_LEVEL) - eye) / (step as f32 * SPACING);
+            if rise > skyline {
+                skyline = rise;
+                if step >= FOREGROUND {
+                    sight.mountains = sight.mountains.max(height * rise.min(0.24));
+                } else if height < Endless::WATER_LEVEL && step > 1 {
+                    sight.water += 1.0;
+                } else {
+                    sight.wall = sight.wall.max(rise - 0.15);
+                }
+            }
+        }
+        sight
+    }
+}
