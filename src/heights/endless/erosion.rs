@@ -99,7 +99,7 @@ impl Octave {
         let gullies = stripe * slope / (slope + 0.06) * (1.0 - crease.abs() * 0.9) * self.gullies;
         let crest = crease.fast_max(f32x4::ZERO);
         let summit = crest * unit(1.0 - slope * 2.0);
-        let sharpening = (crease + summit * 0.6) * self.sharpening;
+        let sharpening = (crease + summit * 0.5) * self.sharpening;
         let bare = unit((slope - 0.45) * 2.0) * ruggedness;
         let crags = bump * (bare * 0.7 + crest * ruggedness * 1.8) * self.crags;
         // The sediment's height tilts the strata.

@@ -42,7 +42,7 @@ impl Endless {
         Self { seed, relief: Relief::new(seed) }
     }
 
-    /// A scenic opening view, as the eye and the point that it looks at. The eye is 220 m above low
+    /// A scenic opening view, as the eye and the point that it looks at. The eye is 220 m above dry, gentle
     /// ground, and faces high mountains, across a lake where there is one.
     pub fn viewpoint(&self) -> (DVec3, DVec3) {
         viewpoint::find(self)

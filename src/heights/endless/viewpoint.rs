@@ -21,6 +21,8 @@ const STRIDE: usize = 2;
 const HEADINGS: usize = 16;
 /// Metres from the ground up to the eye.
 const EYE_HEIGHT: f32 = 220.0;
+/// How many of the best views are checked against the true surface.
+const FINALISTS: usize = 40;
 
 /// The eye and the point that it looks at.
 pub fn find(world: &Endless) -> (DVec3, DVec3) {
@@ -29,42 +31,41 @@ pub fn find(world: &Endless) -> (DVec3, DVec3) {
     let origin = (summit >> LEVEL) - i64::from(SIDE / 2);
     let survey = Survey(world.heights(Region { level: LEVEL, origin, size: UVec2::splat(SIDE) }));
 
-    // A sixteenth of a turn, written out because sines differ between platforms.
-    let turn = Vec2::new(0.923_879_5, 0.382_683_43);
-    let mut heading = Vec2::X;
-    let headings: [Vec2; HEADINGS] = std::array::from_fn(|_| {
-        heading = turn.rotate(heading);
-        heading
-    });
-
     let inner = (DEPTH + 1..SIDE as usize - DEPTH - 1).step_by(STRIDE);
     let places =
         inner.clone().flat_map(|z| inner.clone().map(move |x| Vec2::new(x as f32, z as f32)));
-    let (mut best_score, mut place, mut heading) =
-        (f32::MIN, Vec2::splat(SIDE as f32 / 2.0), Vec2::X);
-    for candidate in places.filter(|&place| survey.is_dry_and_gentle(place)) {
-        let sights = headings.map(|heading| survey.sight(candidate, heading));
-        for (index, ahead) in sights.iter().enumerate() {
-            let [left, right] = [HEADINGS - 1, 1].map(|turn| &sights[(index + turn) % HEADINGS]);
-            let mountains = ahead.mountains + 0.5 * (left.mountains + right.mountains);
-            let water = ahead.water + 0.5 * (left.water + right.water);
-            let wall = ahead.wall.max(left.wall).max(right.wall);
-            let score = mountains * (1.0 + 0.2 * water.min(7.0)) / (1.0 + 10.0 * wall);
-            if score > best_score {
-                (best_score, place, heading) = (score, candidate, headings[index]);
-            }
-        }
-    }
+    let places = places.filter(|&place| survey.is_dry_and_gentle(place));
+    let mut views: Vec<_> = places.map(|place| survey.best_view(place)).collect();
+    views.sort_by(|a, b| b.score.total_cmp(&a.score));
 
-    let cell = (origin + place.as_i64vec2()) << LEVEL;
+    let mut finalists = views
+        .iter()
+        .take(FINALISTS)
+        .map(|view| ((origin + view.place.as_i64vec2()) << LEVEL, view.heading));
+    let (cell, heading) =
+        finalists.find(|&(cell, _)| is_good_footing(world, cell)).unwrap_or((summit, Vec2::X));
     let ground = world.heights(Region { level: 0, origin: cell, size: UVec2::ONE })[0];
-    let altitude = ground.max(Endless::WATER_LEVEL) + EYE_HEIGHT;
-    let eye = DVec3::new(cell.x as f64, altitude.into(), cell.y as f64);
+    let eye = DVec3::new(cell.x as f64, (ground + EYE_HEIGHT).into(), cell.y as f64);
     (eye, eye + DVec3::new(heading.x.into(), 0.04, heading.y.into()) * 8000.0)
+}
+
+/// Whether a walker or a car could start here. The survey is too coarse to show ponds and knolls.
+fn is_good_footing(world: &Endless, cell: I64Vec2) -> bool {
+    let heights = world.heights(Region { level: 0, origin: cell - 8, size: UVec2::splat(16) });
+    heights
+        .iter()
+        .all(|height| *height > Endless::WATER_LEVEL + 3.0 && (height - heights[0]).abs() < 2.5)
+}
+
+struct View {
+    place: Vec2,
+    heading: Vec2,
+    score: f32,
 }
 
 /// What is seen along one line.
 struct Sight {
+    heading: Vec2,
     /// How high and how imposing the best summit is.
     mountains: f32,
     /// Samples of lake in the foreground.
@@ -89,9 +90,31 @@ impl Survey {
             && [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].iter().all(is_level)
     }
 
+    fn best_view(&self, place: Vec2) -> View {
+        // A sixteenth of a turn, written out because sines differ between platforms.
+        let turn = Vec2::new(0.923_879_5, 0.382_683_43);
+        let mut heading = Vec2::X;
+        let sights: [_; HEADINGS] = std::array::from_fn(|_| {
+            heading = turn.rotate(heading);
+            self.sight(place, heading)
+        });
+        let mut best = View { place, heading, score: 0.0 };
+        for (index, ahead) in sights.iter().enumerate() {
+            let [left, right] = [HEADINGS - 1, 1].map(|turn| &sights[(index + turn) % HEADINGS]);
+            let mountains = ahead.mountains + 0.5 * (left.mountains + right.mountains);
+            let water = ahead.water + 0.5 * (left.water + right.water);
+            let wall = ahead.wall.max(left.wall).max(right.wall);
+            let score = mountains * (1.0 + 0.2 * water.min(7.0)) / (1.0 + 10.0 * wall);
+            if score > best.score {
+                best = View { place, heading: ahead.heading, score };
+            }
+        }
+        best
+    }
+
     fn sight(&self, place: Vec2, heading: Vec2) -> Sight {
         let eye = self.height(place) + EYE_HEIGHT;
-        let mut sight = Sight { mountains: 0.0, water: 0.0, wall: 0.0 };
+        let mut sight = Sight { heading, mountains: 0.0, water: 0.0, wall: 0.0 };
         let mut skyline = f32::MIN;
         for step in 1..=DEPTH {
             let height = self.height(place + heading * step as f32);
