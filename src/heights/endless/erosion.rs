@@ -22,31 +22,20 @@ struct Octave {
     fans: f32,
 }
 
-const fn octave(
-    gullies: f32,
-    sharpening: f32,
-    crags: f32,
-    ledges: f32,
-    swells: f32,
-    fans: f32,
-) -> Octave {
-    Octave { gullies, sharpening, crags, ledges, swells, fans }
-}
-
-/// By level, from 0.
-const OCTAVES: [Octave; 12] = [
-    octave(0.12, 0.24, 0.55, 0.10, 0.025, 0.0),
-    octave(0.14, 0.28, 0.55, 0.13, 0.025, 0.0),
-    octave(0.18, 0.32, 0.55, 0.15, 0.030, 0.0),
-    octave(0.24, 0.36, 0.50, 0.14, 0.040, 0.0),
-    octave(0.30, 0.42, 0.46, 0.10, 0.055, 0.06),
-    octave(0.36, 0.46, 0.44, 0.04, 0.075, 0.15),
-    octave(0.42, 0.50, 0.44, 0.0, 0.090, 0.30),
-    octave(0.47, 0.50, 0.42, 0.0, 0.085, 0.36),
-    octave(0.52, 0.48, 0.40, 0.0, 0.060, 0.24),
-    octave(0.54, 0.42, 0.32, 0.0, 0.035, 0.0),
-    octave(0.48, 0.26, 0.14, 0.0, 0.015, 0.0),
-    octave(0.20, 0.08, 0.0, 0.0, 0.005, 0.0),
+/// The fields of an [`Octave`], in order, for each level from 0.
+const OCTAVES: [[f32; 6]; 12] = [
+    [0.12, 0.24, 0.55, 0.10, 0.025, 0.0],
+    [0.14, 0.28, 0.55, 0.13, 0.025, 0.0],
+    [0.18, 0.32, 0.55, 0.15, 0.030, 0.0],
+    [0.24, 0.36, 0.50, 0.14, 0.040, 0.0],
+    [0.30, 0.42, 0.46, 0.10, 0.055, 0.06],
+    [0.36, 0.46, 0.44, 0.04, 0.075, 0.15],
+    [0.42, 0.50, 0.44, 0.0, 0.090, 0.30],
+    [0.47, 0.50, 0.42, 0.0, 0.085, 0.36],
+    [0.52, 0.48, 0.40, 0.0, 0.060, 0.24],
+    [0.54, 0.42, 0.32, 0.0, 0.035, 0.0],
+    [0.48, 0.26, 0.14, 0.0, 0.015, 0.0],
+    [0.20, 0.08, 0.0, 0.0, 0.005, 0.0],
 ];
 
 /// The coarsest level that is eroded.
@@ -54,7 +43,7 @@ pub const FIRST_LEVEL: u32 = OCTAVES.len() as u32 - 1;
 
 /// Adds a level's detail over the aligned `window`. `smooth` covers `window.bordered()`.
 pub fn erode(seed: u64, level: u32, window: Window, smooth: &Layer) -> Layer {
-    let (octave, spacing) = (&OCTAVES[level as usize], spacing(level));
+    let (octave, spacing) = (Octave::of(level), spacing(level));
     let stripes = Stripes::new(seed, window);
     let stride = window.bordered().width;
     let mut layer = Layer::with_capacity(window.area());
@@ -82,6 +71,11 @@ pub fn erode(seed: u64, level: u32, window: Window, smooth: &Layer) -> Layer {
 }
 
 impl Octave {
+    fn of(level: u32) -> Self {
+        let [gullies, sharpening, crags, ledges, swells, fans] = OCTAVES[level as usize];
+        Self { gullies, sharpening, crags, ledges, swells, fans }
+    }
+
     /// The fields of a [`Layer`] at four samples, after this octave.
     #[inline]
     fn apply(

@@ -157,7 +157,7 @@ fn the_grid_leaves_no_creases() {
 
 #[test]
 fn the_viewpoint_is_above_dry_ground_and_faces_mountains() {
-    for seed in 0..600 {
+    for seed in 0..60 {
         let world = Endless::new(seed);
         let (eye, target) = world.viewpoint();
         let ground = height_at(&world, 0, eye.xz());

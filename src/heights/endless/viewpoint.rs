@@ -101,7 +101,8 @@ impl Survey {
         let mut best = View { place, heading, score: 0.0 };
         for (index, ahead) in sights.iter().enumerate() {
             let [left, right] = [HEADINGS - 1, 1].map(|turn| &sights[(index + turn) % HEADINGS]);
-            let mountains = ahead.mountains + 0.5 * (left.mountains + right.mountains);
+            let mountains =
+                ahead.mountains + (0.5 * (left.mountains + right.mountains)).min(ahead.mountains);
             let water = ahead.water + 0.5 * (left.water + right.water);
             let wall = ahead.wall.max(left.wall).max(right.wall);
             let score = mountains * (1.0 + 0.2 * water.min(7.0)) / (1.0 + 10.0 * wall);
