@@ -5,6 +5,7 @@ mod grid;
 mod heightmap;
 mod patch;
 mod queries;
+mod endless;
 mod source;
 mod terrain;
 mod voids;
@@ -14,5 +15,6 @@ pub use heightmap::{Heightmap, MapStatistics};
 #[cfg(feature = "physics")]
 pub(crate) use patch::Patch;
 pub use queries::RayHit;
+pub use endless::Endless;
 pub use source::{HeightSource, Region};
 pub use terrain::{Placement, Terrain};
