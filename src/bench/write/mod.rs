@@ -1,0 +1,65 @@
+//! The forms in which runs and comparisons are written.
+
+mod chart;
+mod csv;
+pub(super) mod html;
+pub(super) mod json;
+pub mod table;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::files;
+use super::report::Report;
+
+type Writer = fn(&mut dyn Write, &[Report]) -> io::Result<()>;
+
+/// The report files to write.
+#[derive(clap::Args, Debug, Default)]
+#[command(next_help_heading = "Reports")]
+pub struct ReportArgs {
+    /// Write everything measured, for `compare` and for scripts
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write a row for each frame, for a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Write a trace with CPU and GPU tracks, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Write a self-contained page with plots and a picture
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
+impl ReportArgs {
+    /// The files that [`ReportArgs::write`] will replace, so that they can be checked before a run.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.wanted().map(|(path, _)| path)
+    }
+
+    /// Writes every file that it can, each whole or not at all, and gives the first failure.
+    /// Each run must have a frame.
+    pub fn write(&self, runs: &[Report]) -> Result<()> {
+        let mut outcome = Ok(());
+        for (path, writer) in self.wanted() {
+            outcome = outcome.and(files::save(path, |out| writer(out, runs)));
+        }
+        outcome
+    }
+
+    fn wanted(&self) -> impl Iterator<Item = (&Path, Writer)> {
+        let all: [(_, Writer); 4] = [
+            (&self.json, json::runs),
+            (&self.csv, csv::runs),
+            (&self.trace, trace::runs),
+            (&self.html, html::runs),
+        ];
+        all.into_iter().filter_map(|(path, writer)| Some((path.as_deref()?, writer)))
+    }
+}
