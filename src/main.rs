@@ -4,6 +4,7 @@ mod app {
     pub mod info;
     pub mod map_args;
 }
+mod bench;
 
 use std::process::ExitCode;
 
@@ -21,6 +22,18 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("escarp: {error:#}");
+#[command(version, about)]
+enum Command {
+    /// Say whether B is faster or slower than A
+    Compare(bench::compare::CompareArgs),
+}
+
+fn main() -> ExitCode {
+    let Command::Compare(args) = Command::parse();
+    match bench::compare::run(&args) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
     }
