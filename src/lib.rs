@@ -1,18 +1,54 @@
-//! A terrain renderer on raw Vulkan.
+//! A terrain renderer on raw Vulkan, and a reference for explicit pipelines and vertex declarations.
+//!
+//! In reading order:
+//!
+//! | module | feature | what it does |
+//! | --- | --- | --- |
+//! | [`gpu`] | | Vulkan made safe: devices, buffers, declarations, pipelines, frames |
+//! | [`Camera`] | | the Quake camera |
+//! | [`heights`] | `terrain` | files, arrays, functions and the endless world |
+//! | `terrain` (private) | `terrain` | the quadtree: meshing, detail, culling, streaming |
+//! | [`render`] | `terrain` | the frame, and a file for each of its passes |
+//! | [`physics`] | `physics` | bodies, a walker and a car, on rapier |
+//! | [`window`] | `window` | a window with a canvas in it |
+//!
+//! Data flows one way: heights → terrain → render → gpu, and heights → physics → [`Model`]s →
+//! render. The world is right-handed, with y up, in metres. Positions are `f64`, and the GPU sees
+//! them as `f32` relative to the camera.
 
 #![warn(missing_docs)]
 
+mod camera;
+pub mod gpu;
 #[cfg(feature = "terrain")]
 pub mod heights;
-pub mod gpu;
+mod mipmap;
 #[cfg(feature = "terrain")]
 mod model;
 mod output;
 #[cfg(feature = "physics")]
 pub mod physics;
+#[cfg(feature = "terrain")]
+pub mod render;
+#[cfg(feature = "terrain")]
+mod terrain;
+#[cfg(feature = "window")]
+pub mod window;
 
-pub use {bytemuck, glam, half, image};
-pub use glam;
+pub use camera::Camera;
 #[cfg(feature = "terrain")]
 pub use model::{Model, Shape};
 pub use output::write_whole;
+#[cfg(feature = "window")]
+pub use winit;
+pub use {bytemuck, glam, half, image};
+
+#[allow(missing_docs)]
+pub(crate) fn tune(name: &'static str, default: f32) -> f32 {
+    static V: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_string(), v.parse().ok()?)))
+            .collect()
+    });
+    V.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+}

@@ -1,40 +1,78 @@
 //! The `escarp` command.
 
-mod app {
-    pub mod info;
-    pub mod map_args;
-}
+mod app;
 mod bench;
 
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use app::note;
+use clap::{CommandFactory, Parser};
 
+const EXAMPLES: &str = "\
+Examples:
+  escarp                                     fly over the endless world
+  escarp N42E001.hgt                         fly over real elevation data
+  escarp map.png --cell-size 30 --height-scale 4000
+  escarp render --sun 260,6 -o dusk.png      one picture, with no display
+  escarp info dem.tif --json                 what was read
+  escarp bench --json before.json            time a flight
+  escarp compare before.json after.json      did it get slower, and in which pass?";
+
+/// Fly, walk or drive over a heightmap or an endless world, and time a GPU with it.
 #[derive(Parser)]
+#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
+    /// Draws a picture, with no display
+    Render(Box<app::render::RenderArgs>),
     /// Prints what was read from a map
     Info(app::info::InfoArgs),
-}
-
-fn main() -> ExitCode {
-    let Command::Info(args) = Command::parse();
-    match app::info::run(&args) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("escarp: {error:#}");
-#[command(version, about)]
-enum Command {
-    /// Say whether B is faster or slower than A
+    /// Says whether B is faster or slower than A
     Compare(bench::compare::CompareArgs),
+    /// Lists the Vulkan devices
+    Devices,
+    /// Prints a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
-fn main() -> ExitCode {
-    let Command::Compare(args) = Command::parse();
-    match bench::compare::run(&args) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+fn run(cli: Cli) -> anyhow::Result<()> {
+    match cli.command {
+        None => anyhow::bail!("no window yet"),
+        Some(Command::Render(args)) => app::render::run(&args),
+        Some(Command::Info(args)) => app::info::run(&args),
+        Some(Command::Compare(args)) => bench::compare::run(&args),
+        Some(Command::Devices) => app::devices::run(),
+        Some(Command::Completions { shell }) => {
+            // The generator panics if its writer fails.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "escarp", &mut script);
+            Ok(io::stdout().write_all(&script)?)
         }
     }
+}
+
+fn main() -> ExitCode {
+    std::panic::set_hook(Box::new(|fault| {
+        note!("escarp: internal error, please report it: {fault}")
+    }));
+    match std::panic::catch_unwind(|| run(Cli::parse())) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has all that it wants.
+        Ok(Err(error)) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Ok(Err(error)) => {
+            note!("escarp: {error:#}");
+            ExitCode::FAILURE
+        }
+        Err(_) => ExitCode::FAILURE,
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }

@@ -14,7 +14,8 @@ pub fn halve(picture: &RgbaImage) -> RgbaImage {
         for (x, texel) in row.iter_mut().enumerate() {
             let (left, right) = (2 * x, (2 * x + 1).min(width - 1));
             let four = [upper[left], upper[right], lower[left], lower[right]];
-            let sum = |channel: usize| four.iter().map(|texel| u16::from(texel[channel])).sum::<u16>();
+            let sum =
+                |channel: usize| four.iter().map(|texel| u16::from(texel[channel])).sum::<u16>();
             *texel = std::array::from_fn(|channel| ((sum(channel) + 2) / 4) as u8);
         }
     }

@@ -98,7 +98,7 @@ impl MapArgs {
     }
 }
 
-fn one_of<T: Copy + Send + Sync>(
+pub(super) fn one_of<T: Copy + Send + Sync>(
     choices: &'static [(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |given| {
@@ -110,7 +110,7 @@ fn one_of<T: Copy + Send + Sync>(
     })
 }
 
-fn finite(text: &str) -> Result<f64, &'static str> {
+pub(super) fn finite(text: &str) -> Result<f64, &'static str> {
     text.trim()
         .parse()
         .ok()

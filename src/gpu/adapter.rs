@@ -65,11 +65,17 @@ pub(super) struct Adapter {
 }
 
 impl Adapter {
-    pub fn choose(instance: &Instance, wanted: Option<usize>, can_present: CanPresent) -> Result<Self> {
+    pub fn choose(
+        instance: &Instance,
+        wanted: Option<usize>,
+        can_present: CanPresent,
+    ) -> Result<Self> {
         let best = Self::all(instance, can_present)?
             .into_iter()
             .find(|adapter| wanted.is_none_or(|index| index == adapter.info.index))
-            .ok_or_else(|| Error::NoDevice(format!("there is no device {}", wanted.unwrap_or(0))))?;
+            .ok_or_else(|| {
+                Error::NoDevice(format!("there is no device {}", wanted.unwrap_or(0)))
+            })?;
         match &best.info.unusable {
             Some(reason) => Err(Error::NoDevice(format!("{}: {reason}", best.info.name))),
             None => Ok(best),
@@ -126,8 +132,14 @@ impl Adapter {
         let info = DeviceInfo {
             index,
             name: text(properties.device_name_as_c_str()),
-            driver: [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()].map(text).join(" "),
-            vulkan: format!("{}.{}", vk::api_version_major(version), vk::api_version_minor(version)),
+            driver: [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()]
+                .map(text)
+                .join(" "),
+            vulkan: format!(
+                "{}.{}",
+                vk::api_version_major(version),
+                vk::api_version_minor(version)
+            ),
             kind: match properties.device_type {
                 vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
                 vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,

@@ -32,8 +32,12 @@ impl Use {
         let shaders = Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER;
         match self {
             Self::Discarded => (Stage::ALL_COMMANDS, Access::MEMORY_WRITE, Layout::UNDEFINED),
-            Self::CopySource => (Stage::TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL),
-            Self::CopyTarget => (Stage::TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL),
+            Self::CopySource => {
+                (Stage::TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL)
+            }
+            Self::CopyTarget => {
+                (Stage::TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL)
+            }
             Self::ColourTarget => (
                 Stage::COLOR_ATTACHMENT_OUTPUT,
                 Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE,
@@ -41,7 +45,9 @@ impl Use {
             ),
             // Resolving counts as colour output, even for depth.
             Self::DepthTarget => (
-                Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS | Stage::COLOR_ATTACHMENT_OUTPUT,
+                Stage::EARLY_FRAGMENT_TESTS
+                    | Stage::LATE_FRAGMENT_TESTS
+                    | Stage::COLOR_ATTACHMENT_OUTPUT,
                 Access::DEPTH_STENCIL_ATTACHMENT_READ
                     | Access::DEPTH_STENCIL_ATTACHMENT_WRITE
                     | Access::COLOR_ATTACHMENT_READ

@@ -55,7 +55,9 @@ impl Sampler {
             Filter::Nearest => (vk::Filter::NEAREST, Mip::NEAREST, 0.0),
             Filter::Linear => (vk::Filter::LINEAR, Mip::NEAREST, 0.0),
             Filter::Bilinear => (vk::Filter::LINEAR, Mip::NEAREST, vk::LOD_CLAMP_NONE),
-            Filter::Trilinear | Filter::Anisotropic => (vk::Filter::LINEAR, Mip::LINEAR, vk::LOD_CLAMP_NONE),
+            Filter::Trilinear | Filter::Anisotropic => {
+                (vk::Filter::LINEAR, Mip::LINEAR, vk::LOD_CLAMP_NONE)
+            }
         };
         let address = if self.repeat { Address::REPEAT } else { Address::CLAMP_TO_EDGE };
         let adapter = &device.adapter;
@@ -67,7 +69,9 @@ impl Sampler {
             .address_mode_u(address)
             .address_mode_v(address);
         if self.filter == Filter::Anisotropic && adapter.features.sampler_anisotropy == vk::TRUE {
-            info = info.anisotropy_enable(true).max_anisotropy(adapter.limits.max_sampler_anisotropy.min(8.0));
+            info = info
+                .anisotropy_enable(true)
+                .max_anisotropy(adapter.limits.max_sampler_anisotropy.min(8.0));
         }
         // SAFETY: anisotropy is used only where it was enabled, and within its limit.
         Ok(Owned::new(device, "sampler", unsafe { device.raw.create_sampler(&info, None) }?))
@@ -137,7 +141,11 @@ impl Bindings {
         // Every device allows 12 uniform buffers and 16 textures to a stage.
         let textures = slots.iter().filter(|&&slot| slot == Slot::Texture).count();
         let allowed = !slots.is_empty() && textures <= 16 && slots.len() - textures <= 12;
-        require!(allowed, Unsupported, "a set holds something, and at most 16 textures and 12 blocks");
+        require!(
+            allowed,
+            Unsupported,
+            "a set holds something, and at most 16 textures and 12 blocks"
+        );
 
         let (entries, sizes): (Vec<_>, Vec<_>) = (0..)
             .zip(&slots)
@@ -154,8 +162,16 @@ impl Bindings {
         let pool_info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
         // SAFETY: the pool is sized for exactly this set, and frees it.
         let (layout, pool, raw) = unsafe {
-            let layout = Owned::new(device, "bindings", device.raw.create_descriptor_set_layout(&layout_info, None)?);
-            let pool = Owned::new(device, "bindings", device.raw.create_descriptor_pool(&pool_info, None)?);
+            let layout = Owned::new(
+                device,
+                "bindings",
+                device.raw.create_descriptor_set_layout(&layout_info, None)?,
+            );
+            let pool = Owned::new(
+                device,
+                "bindings",
+                device.raw.create_descriptor_pool(&pool_info, None)?,
+            );
             let info = vk::DescriptorSetAllocateInfo::default()
                 .descriptor_pool(pool.raw)
                 .set_layouts(std::slice::from_ref(&layout.raw));
@@ -174,8 +190,11 @@ impl Bindings {
                 Resource::Uniforms(buffer, _) => {
                     same_device(device, &buffer.handle.device)?;
                     contents.push(buffer.clone());
-                    buffer_info =
-                        [vk::DescriptorBufferInfo { buffer: buffer.handle.raw, offset: 0, range: vk::WHOLE_SIZE }];
+                    buffer_info = [vk::DescriptorBufferInfo {
+                        buffer: buffer.handle.raw,
+                        offset: 0,
+                        range: vk::WHOLE_SIZE,
+                    }];
                     write.buffer_info(&buffer_info)
                 }
                 Resource::Texture(image, sampler) => {

@@ -31,7 +31,10 @@ impl VertexBuffer {
         let length = bytes.len();
         let whole = stride > 0 && length.is_multiple_of(stride);
         require!(whole, Misuse, "{length} bytes are not a whole number of {stride}-byte vertices");
-        Ok(Self { raw: filled(gpu, "vertices", bytes, vk::BufferUsageFlags::VERTEX_BUFFER)?, stride })
+        Ok(Self {
+            raw: filled(gpu, "vertices", bytes, vk::BufferUsageFlags::VERTEX_BUFFER)?,
+            stride,
+        })
     }
 
     /// The number of vertices.
@@ -115,7 +118,8 @@ impl<T: Block> UniformBuffer<T> {
     pub fn new(gpu: &Gpu, value: &T) -> Result<Self> {
         let limit = gpu.device.adapter.limits.max_uniform_buffer_range as usize;
         require!(size_of::<T>() <= limit, Unsupported, "`{}` is over {limit} bytes", T::NAME);
-        let raw = filled(gpu, T::NAME, bytemuck::bytes_of(value), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
+        let raw =
+            filled(gpu, T::NAME, bytemuck::bytes_of(value), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
         Ok(Self { raw, gpu: gpu.clone(), contents: PhantomData })
     }
 
@@ -130,10 +134,16 @@ impl<T: Block> UniformBuffer<T> {
 }
 
 /// A discrete GPU's memory can't be mapped, so the bytes always go through a staging buffer.
-fn filled(gpu: &Gpu, name: &str, bytes: &[u8], usage: vk::BufferUsageFlags) -> Result<Arc<RawBuffer>> {
+fn filled(
+    gpu: &Gpu,
+    name: &str,
+    bytes: &[u8],
+    usage: vk::BufferUsageFlags,
+) -> Result<Arc<RawBuffer>> {
     require!(u32::try_from(bytes.len()).is_ok(), Unsupported, "a buffer of 4 GiB or more");
     let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
-    let buffer = Arc::new(RawBuffer::new(&gpu.device, name, bytes.len(), usage, MemoryLocation::GpuOnly)?);
+    let buffer =
+        Arc::new(RawBuffer::new(&gpu.device, name, bytes.len(), usage, MemoryLocation::GpuOnly)?);
     gpu.upload(|commands| commands.copy_to_buffer(bytes, &buffer))?;
     Ok(buffer)
 }
@@ -145,7 +155,9 @@ impl Commands {
             let region = vk::BufferCopy::default().src_offset(offset).size(bytes.len() as u64);
             self.keep(target);
             // SAFETY: both buffers hold that many bytes, and live until the copy is done.
-            unsafe { self.device.raw.cmd_copy_buffer(self.raw, staging, target.handle.raw, &[region]) };
+            unsafe {
+                self.device.raw.cmd_copy_buffer(self.raw, staging, target.handle.raw, &[region])
+            };
         }
         Ok(())
     }

@@ -43,7 +43,14 @@ pub struct CanvasOptions {
 impl Default for CanvasOptions {
     fn default() -> Self {
         let size = UVec2::new(1280, 720);
-        Self { size, samples: 1, frames_in_flight: 2, keep_depth: false, timestamps: true, vsync: true }
+        Self {
+            size,
+            samples: 1,
+            frames_in_flight: 2,
+            keep_depth: false,
+            timestamps: true,
+            vsync: true,
+        }
     }
 }
 
@@ -76,10 +83,17 @@ impl Canvas {
     /// A canvas with no window.
     pub fn new(gpu: &Gpu, options: CanvasOptions) -> Result<Self> {
         let limits = &gpu.device.adapter.limits;
-        let offered = (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw();
-        let counts: Vec<u32> = (0..7).map(|bit| 1 << bit).filter(|count| offered & count != 0).collect();
+        let offered = (limits.framebuffer_color_sample_counts
+            & limits.framebuffer_depth_sample_counts)
+            .as_raw();
+        let counts: Vec<u32> =
+            (0..7).map(|bit| 1 << bit).filter(|count| offered & count != 0).collect();
         let samples = options.samples;
-        require!(counts.contains(&samples), Unsupported, "it has {counts:?} samples a pixel, not {samples}");
+        require!(
+            counts.contains(&samples),
+            Unsupported,
+            "it has {counts:?} samples a pixel, not {samples}"
+        );
         require!(options.frames_in_flight > 0, Misuse, "at least one frame must be in flight");
         Ok(Self {
             in_flight: VecDeque::new(),
@@ -136,11 +150,17 @@ impl Canvas {
 
     /// Clears to a colour, records a frame, and submits it, to be shown if there is a window.
     /// It waits only if too many frames are in flight. If `record` fails, nothing is drawn.
-    pub fn draw(&mut self, background: [f32; 3], record: impl FnOnce(&mut Frame) -> Result<()>) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        background: [f32; 3],
+        record: impl FnOnce(&mut Frame) -> Result<()>,
+    ) -> Result<()> {
         self.retire(self.options.frames_in_flight - 1)?;
         let mut queries = match self.spare_queries.pop() {
             Some(queries) => queries,
-            None => Queries::new(&self.gpu.device, self.options.timestamps, self.counts_statistics)?,
+            None => {
+                Queries::new(&self.gpu.device, self.options.timestamps, self.counts_statistics)?
+            }
         };
         let mut commands = self.gpu.begin()?;
         queries.begin_frame(&mut commands);
@@ -158,7 +178,9 @@ impl Canvas {
 
         #[cfg(feature = "window")]
         let (work, _acquired) = match (&mut self.swapchain, &self.attachments[0].result) {
-            (Some(swapchain), Some(picture)) => swapchain.submit_and_show(&self.gpu, commands, picture)?,
+            (Some(swapchain), Some(picture)) => {
+                swapchain.submit_and_show(&self.gpu, commands, picture)?
+            }
             _ => (self.gpu.submit(commands, &[], &[])?, None),
         };
         #[cfg(not(feature = "window"))]
@@ -196,7 +218,10 @@ impl Canvas {
             if self.finished.len() == TIMINGS_KEPT.max(self.options.frames_in_flight) {
                 self.finished.pop_front();
             }
-            self.finished.push_back(FrameTimings { number: oldest.number, passes: oldest.queries.results()? });
+            self.finished.push_back(FrameTimings {
+                number: oldest.number,
+                passes: oldest.queries.results()?,
+            });
             self.spare_queries.push(oldest.queries);
         }
         Ok(())
@@ -211,7 +236,8 @@ impl Canvas {
     /// Waits for the last frame and returns it, opaque.
     pub fn read_colour(&self) -> Result<RgbaImage> {
         let (texels, size) = (self.read(&self.attachments[0])?, self.size());
-        let rgba: Vec<_> = texels.into_iter().map(|[blue, green, red, _]| [red, green, blue, 255]).collect();
+        let rgba: Vec<_> =
+            texels.into_iter().map(|[blue, green, red, _]| [red, green, blue, 255]).collect();
         Ok(RgbaImage::from_raw(size.x, size.y, rgba.into_flattened()).unwrap_or_default())
     }
 
@@ -238,7 +264,13 @@ impl Canvas {
 fn create_attachments(gpu: &Gpu, options: &CanvasOptions) -> Result<[Attachment; 2]> {
     let create = |name, format, usage, keep: bool| -> Result<_> {
         let usage = usage | Flags::TRANSFER_SRC;
-        let desc = ImageDesc { size: options.size, format, usage, mip_levels: 1, samples: options.samples };
+        let desc = ImageDesc {
+            size: options.size,
+            format,
+            usage,
+            mip_levels: 1,
+            samples: options.samples,
+        };
         let drawn = Image::new(&gpu.device, name, desc)?;
         let result = keep.then(|| match options.samples {
             1 => Ok(drawn.clone()),
@@ -248,6 +280,11 @@ fn create_attachments(gpu: &Gpu, options: &CanvasOptions) -> Result<[Attachment;
     };
     Ok([
         create("picture", COLOUR_FORMAT, Flags::COLOR_ATTACHMENT, true)?,
-        create("depth", gpu.device.depth_format(), Flags::DEPTH_STENCIL_ATTACHMENT, options.keep_depth)?,
+        create(
+            "depth",
+            gpu.device.depth_format(),
+            Flags::DEPTH_STENCIL_ATTACHMENT,
+            options.keep_depth,
+        )?,
     ])
 }

@@ -27,10 +27,13 @@ impl Commands {
             .queue_family_index(device.adapter.queue_family);
         // SAFETY: plain creation; the command buffer is freed with its pool.
         unsafe {
-            let pool = Owned::new(device, "commands", device.raw.create_command_pool(&pool_info, None)?);
-            let fence = Owned::new(device, "finished", device.raw.create_fence(&Default::default(), None)?);
-            let info =
-                vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
+            let pool =
+                Owned::new(device, "commands", device.raw.create_command_pool(&pool_info, None)?);
+            let fence =
+                Owned::new(device, "finished", device.raw.create_fence(&Default::default(), None)?);
+            let info = vk::CommandBufferAllocateInfo::default()
+                .command_pool(pool.raw)
+                .command_buffer_count(1);
             let raw = device.raw.allocate_command_buffers(&info)?[0];
             let (arena, in_use) = Default::default();
             Ok(Self { raw, device: device.clone(), fence, pool, arena, in_use })
@@ -38,8 +41,8 @@ impl Commands {
     }
 
     pub fn begin(&mut self) -> Result<()> {
-        let info =
-            vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        let info = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the buffer is new or has been reset.
         Ok(unsafe { self.device.raw.begin_command_buffer(self.raw, &info) }?)
     }

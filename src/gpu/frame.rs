@@ -25,7 +25,11 @@ impl TargetFormat {
     /// For drawing to this image alone.
     pub fn of(image: &Image) -> Self {
         let (format, is_depth) = (image.desc.format, is_depth(image));
-        Self { colour: (!is_depth).then_some(format), depth: is_depth.then_some(format), samples: image.desc.samples }
+        Self {
+            colour: (!is_depth).then_some(format),
+            depth: is_depth.then_some(format),
+            samples: image.desc.samples,
+        }
     }
 }
 
@@ -46,12 +50,19 @@ pub(super) struct Attachment {
 }
 
 impl Attachment {
-    fn begin(&self, commands: &mut Commands, background: [f32; 4]) -> vk::RenderingAttachmentInfo<'static> {
+    fn begin(
+        &self,
+        commands: &mut Commands,
+        background: [f32; 4],
+    ) -> vk::RenderingAttachmentInfo<'static> {
         let purpose = drawing_to(&self.drawn);
         commands.image_barrier(&self.drawn, Use::Discarded, purpose);
         let (clear, resolve) = match is_depth(&self.drawn) {
             true => (vk::ClearValue::default(), vk::ResolveModeFlags::SAMPLE_ZERO),
-            false => (vk::ClearValue { color: vk::ClearColorValue { float32: background } }, vk::ResolveModeFlags::AVERAGE),
+            false => (
+                vk::ClearValue { color: vk::ClearColorValue { float32: background } },
+                vk::ResolveModeFlags::AVERAGE,
+            ),
         };
         let info = vk::RenderingAttachmentInfo::default()
             .image_view(self.drawn.view.raw)
@@ -61,10 +72,14 @@ impl Attachment {
             .store_op(vk::AttachmentStoreOp::DONT_CARE);
         match &self.result {
             None => info,
-            Some(result) if Arc::ptr_eq(result, &self.drawn) => info.store_op(vk::AttachmentStoreOp::STORE),
+            Some(result) if Arc::ptr_eq(result, &self.drawn) => {
+                info.store_op(vk::AttachmentStoreOp::STORE)
+            }
             Some(result) => {
                 commands.image_barrier(result, Use::Discarded, purpose);
-                info.resolve_mode(resolve).resolve_image_view(result.view.raw).resolve_image_layout(purpose.layout())
+                info.resolve_mode(resolve)
+                    .resolve_image_view(result.view.raw)
+                    .resolve_image_layout(purpose.layout())
             }
         }
     }
@@ -88,7 +103,11 @@ impl Frame<'_> {
     }
 
     /// Draws a pass, which is timed, and labelled for debugging tools.
-    pub fn pass(&mut self, name: &'static str, draw: impl FnOnce(&mut Pass) -> Result<()>) -> Result<()> {
+    pub fn pass(
+        &mut self,
+        name: &'static str,
+        draw: impl FnOnce(&mut Pass) -> Result<()>,
+    ) -> Result<()> {
         self.begin_canvas();
         self.record(name, self.format, self.size(), draw)
     }
@@ -133,7 +152,10 @@ impl Frame<'_> {
             *slot = Some(attachment.begin(self.commands, self.background));
         }
         let area = extent(attachments[0].drawn.desc.size).into();
-        let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(colour.as_slice());
+        let mut info = vk::RenderingInfo::default()
+            .render_area(area)
+            .layer_count(1)
+            .color_attachments(colour.as_slice());
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
@@ -164,7 +186,12 @@ impl Frame<'_> {
         if let Some(debug) = &device.debug {
             let label = CString::new(name).unwrap_or_default();
             // SAFETY: the label is ended below, whatever `draw` returns.
-            unsafe { debug.cmd_begin_debug_utils_label(raw, &vk::DebugUtilsLabelEXT::default().label_name(&label)) };
+            unsafe {
+                debug.cmd_begin_debug_utils_label(
+                    raw,
+                    &vk::DebugUtilsLabelEXT::default().label_name(&label),
+                )
+            };
         }
         let mut pass = Pass::new(self.commands, format, size);
         let drawn = draw(&mut pass);

@@ -79,7 +79,8 @@ impl Image {
     pub fn read(self: &Arc<Self>, gpu: &Gpu) -> Result<Vec<[u8; 4]>> {
         let bytes = self.desc.size.as_usizevec2().element_product() * 4;
         let usage = vk::BufferUsageFlags::TRANSFER_DST;
-        let mut buffer = RawBuffer::new(&gpu.device, "read-back", bytes, usage, MemoryLocation::GpuToCpu)?;
+        let mut buffer =
+            RawBuffer::new(&gpu.device, "read-back", bytes, usage, MemoryLocation::GpuToCpu)?;
         let region = vk::BufferImageCopy::default()
             .image_subresource(mip_level(self.desc.aspect(), 0))
             .image_extent(extent(self.desc.size).into());
@@ -87,7 +88,13 @@ impl Image {
         // SAFETY: the buffer fits the image, and both outlive the wait below.
         unsafe {
             let (image, layout) = (self.handle.raw, Use::CopySource.layout());
-            gpu.device.raw.cmd_copy_image_to_buffer(commands.raw, image, layout, buffer.handle.raw, &[region]);
+            gpu.device.raw.cmd_copy_image_to_buffer(
+                commands.raw,
+                image,
+                layout,
+                buffer.handle.raw,
+                &[region],
+            );
         }
         // A fence alone doesn't make the GPU's writes visible to the CPU.
         commands.buffer_barrier(Use::CopyTarget, Use::HostRead);

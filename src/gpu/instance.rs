@@ -51,10 +51,10 @@ impl Instance {
             false => vk::InstanceCreateFlags::empty(),
         };
 
-        let application = vk::ApplicationInfo::default()
-            .engine_name(c"escarp")
-            .api_version(vk::API_VERSION_1_3);
-        let mut info = vk::InstanceCreateInfo::default().flags(flags).application_info(&application);
+        let application =
+            vk::ApplicationInfo::default().engine_name(c"escarp").api_version(vk::API_VERSION_1_3);
+        let mut info =
+            vk::InstanceCreateInfo::default().flags(flags).application_info(&application);
         let layers = [VALIDATION_LAYER.as_ptr()];
         let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&[
             vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION,
@@ -64,11 +64,12 @@ impl Instance {
             info = info.enabled_layer_names(&layers).push_next(&mut checks);
         }
         // SAFETY: every pointer in the description is to a local or a static string.
-        let raw = unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) }
-            .map_err(|error| match error {
-                vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
-                other => Error::NoDriver(other.to_string()),
-            })?;
+        let raw =
+            unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) }
+                .map_err(|error| match error {
+                    vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
+                    other => Error::NoDriver(other.to_string()),
+                })?;
 
         let mut instance = Self { entry, raw, has_debug_names, messenger: None, _log: log.clone() };
         instance.messenger = log.map(|log| instance.listen(&log)).transpose()?;
@@ -76,7 +77,9 @@ impl Instance {
     }
 
     fn listen(&self, log: &ValidationLog) -> Result<vk::DebugUtilsMessengerEXT> {
-        use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+        use vk::{
+            DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind,
+        };
         let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
             .message_severity(Severity::WARNING | Severity::ERROR)
             .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
@@ -114,7 +117,8 @@ unsafe extern "system" fn record_message(
     log: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and the pointer that `listen` gave it.
-    let (message, log) = unsafe { ((*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+    let (message, log) =
+        unsafe { ((*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
     lock(log).push(message.unwrap_or_default().to_string_lossy().into_owned());
     vk::FALSE
 }

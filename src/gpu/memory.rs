@@ -95,7 +95,13 @@ impl Arena {
             use vk::BufferUsageFlags as Flags;
             let usage = Flags::TRANSFER_SRC | Flags::VERTEX_BUFFER | Flags::INDEX_BUFFER;
             let size = bytes.len().max(Self::BLOCK_BYTES);
-            self.blocks.push(RawBuffer::new(device, "arena", size, usage, MemoryLocation::CpuToGpu)?);
+            self.blocks.push(RawBuffer::new(
+                device,
+                "arena",
+                size,
+                usage,
+                MemoryLocation::CpuToGpu,
+            )?);
             start = 0;
         }
         self.used = start + bytes.len();

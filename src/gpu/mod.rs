@@ -43,8 +43,8 @@ pub use pipeline::{Blend, Cull, Depth, Pipeline, PipelineDesc, Topology, Winding
 pub use queries::{FrameTimings, PassTiming, PipelineStatistics};
 pub use queue::{Gpu, GpuOptions, Usage as ResourceUsage};
 pub use shader::Shader;
-pub use texture::Texture;
 pub(crate) use texture::Patch;
+pub use texture::Texture;
 pub use vertex::{
     Declaration, Element, Field, Format, PositionColour, PositionColourTexture,
     PositionNormalTexture, PositionTexture, Rate, Scalar, Stream, Usage, Vertex,

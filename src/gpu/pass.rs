@@ -14,7 +14,8 @@ use super::pipeline::{BOTH_STAGES, Compiled, PUSH_CONSTANT_BYTES};
 use super::queue::same_device;
 use super::shader::check_members;
 use super::{
-    Bindings, Block, Error, Index, IndexBuffer, Member, Pipeline, Rate, Result, Topology, Vertex, VertexBuffer,
+    Bindings, Block, Error, Index, IndexBuffer, Member, Pipeline, Rate, Result, Topology, Vertex,
+    VertexBuffer,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -41,8 +42,18 @@ pub struct Pass<'a> {
 impl<'a> Pass<'a> {
     pub(super) fn new(commands: &'a mut Commands, target: TargetFormat, size: UVec2) -> Self {
         let (pipeline, set, pushed, streams, indices) = Default::default();
-        let mut pass =
-            Self { commands, target, size, pipeline, set, pushed, streams, indices, draws: 0, triangles: 0 };
+        let mut pass = Self {
+            commands,
+            target,
+            size,
+            pipeline,
+            set,
+            pushed,
+            streams,
+            indices,
+            draws: 0,
+            triangles: 0,
+        };
         pass.widen_viewport(1.0);
         pass
     }
@@ -77,7 +88,11 @@ impl<'a> Pass<'a> {
         if !self.pipeline.as_ref().is_some_and(|current| Arc::ptr_eq(current, compiled)) {
             same_device(&self.commands.device, &compiled.handle.device)?;
             let name = &compiled.name;
-            require!(compiled.target == self.target, Misuse, "`{name}` was made for another kind of canvas");
+            require!(
+                compiled.target == self.target,
+                Misuse,
+                "`{name}` was made for another kind of canvas"
+            );
             self.commands.keep(compiled);
             let (device, point) = (&self.commands.device.raw, vk::PipelineBindPoint::GRAPHICS);
             // SAFETY: the pipeline suits the target, and is kept alive.
@@ -92,14 +107,26 @@ impl<'a> Pass<'a> {
     pub fn bindings(&mut self, bindings: &Bindings) -> Result<()> {
         let (pipeline, set) = (chosen(&self.pipeline)?, &bindings.0);
         same_device(&self.commands.device, &set.layout.device)?;
-        let alike = pipeline.bindings.as_ref().is_some_and(|own| Arc::ptr_eq(&own.0, set) || own.0.slots == set.slots);
+        let alike = pipeline
+            .bindings
+            .as_ref()
+            .is_some_and(|own| Arc::ptr_eq(&own.0, set) || own.0.slots == set.slots);
         require!(alike, Mismatch, "`{}` was made with other kinds of bindings", pipeline.name);
         if self.set != set.raw {
             self.set = set.raw;
             self.commands.keep(set);
             let (device, point) = (&self.commands.device.raw, vk::PipelineBindPoint::GRAPHICS);
             // SAFETY: identically defined layouts are compatible, and the set is kept alive.
-            unsafe { device.cmd_bind_descriptor_sets(self.commands.raw, point, pipeline.layout.raw, 0, &[set.raw], &[]) };
+            unsafe {
+                device.cmd_bind_descriptor_sets(
+                    self.commands.raw,
+                    point,
+                    pipeline.layout.raw,
+                    0,
+                    &[set.raw],
+                    &[],
+                )
+            };
         }
         Ok(())
     }
@@ -109,13 +136,23 @@ impl<'a> Pass<'a> {
         let pipeline = chosen(&self.pipeline)?;
         if !self.pushed.is_some_and(|checked| std::ptr::eq(checked, T::MEMBERS)) {
             let fits = size_of::<T>() <= PUSH_CONSTANT_BYTES && size_of::<T>().is_multiple_of(4);
-            require!(fits, Unsupported, "push constants are up to 128 bytes, in fours; `{}` is not", T::NAME);
-            pipeline.push_constants.iter().try_for_each(|block| check_members(block, T::MEMBERS))?;
+            require!(
+                fits,
+                Unsupported,
+                "push constants are up to 128 bytes, in fours; `{}` is not",
+                T::NAME
+            );
+            pipeline
+                .push_constants
+                .iter()
+                .try_for_each(|block| check_members(block, T::MEMBERS))?;
             self.pushed = Some(T::MEMBERS);
         }
         let (device, bytes) = (&self.commands.device.raw, bytemuck::bytes_of(value));
         // SAFETY: the bytes lie in the layout's one range.
-        unsafe { device.cmd_push_constants(self.commands.raw, pipeline.layout.raw, BOTH_STAGES, 0, bytes) };
+        unsafe {
+            device.cmd_push_constants(self.commands.raw, pipeline.layout.raw, BOTH_STAGES, 0, bytes)
+        };
         Ok(())
     }
 
@@ -130,16 +167,32 @@ impl<'a> Pass<'a> {
     /// Feeds a stream from a slice, which is copied for this frame.
     pub fn vertex_slice<V: Vertex>(&mut self, stream: u32, vertices: &[V]) -> Result<()> {
         let place = self.commands.stage(bytemuck::cast_slice(vertices))?;
-        self.bind_stream(stream, place, BoundStream { stride: size_of::<V>(), count: vertices.len() as u32 })
+        self.bind_stream(
+            stream,
+            place,
+            BoundStream { stride: size_of::<V>(), count: vertices.len() as u32 },
+        )
     }
 
-    fn bind_stream(&mut self, stream: u32, (buffer, offset): (vk::Buffer, u64), bound: BoundStream) -> Result<()> {
+    fn bind_stream(
+        &mut self,
+        stream: u32,
+        (buffer, offset): (vk::Buffer, u64),
+        bound: BoundStream,
+    ) -> Result<()> {
         let limit = self.commands.device.adapter.limits.max_vertex_input_bindings;
         require!(stream < limit, OutOfBounds, "stream {stream}, of the device's {limit}");
         self.streams.resize(self.streams.len().max(stream as usize + 1), BoundStream::default());
         self.streams[stream as usize] = bound;
         // SAFETY: the buffer lives as long as the commands.
-        unsafe { self.commands.device.raw.cmd_bind_vertex_buffers(self.commands.raw, stream, &[buffer], &[offset]) };
+        unsafe {
+            self.commands.device.raw.cmd_bind_vertex_buffers(
+                self.commands.raw,
+                stream,
+                &[buffer],
+                &[offset],
+            )
+        };
         Ok(())
     }
 
@@ -161,20 +214,36 @@ impl<'a> Pass<'a> {
     fn bind_indices(&mut self, (buffer, offset): (vk::Buffer, u64), summary: IndexSummary) {
         self.indices = Some(summary);
         // SAFETY: the buffer lives as long as the commands.
-        unsafe { self.commands.device.raw.cmd_bind_index_buffer(self.commands.raw, buffer, offset, summary.kind) };
+        unsafe {
+            self.commands.device.raw.cmd_bind_index_buffer(
+                self.commands.raw,
+                buffer,
+                offset,
+                summary.kind,
+            )
+        };
     }
 
     /// Draws a range of the vertices, once for each of a range of instances (`0..1` for just once).
     pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) -> Result<()> {
         let (count, copies) = self.prepare(&vertices, vertices.end, &instances)?;
         // SAFETY: `prepare` has checked the state and both ranges.
-        unsafe { self.commands.device.raw.cmd_draw(self.commands.raw, count, copies, vertices.start, instances.start) };
+        unsafe {
+            self.commands.device.raw.cmd_draw(
+                self.commands.raw,
+                count,
+                copies,
+                vertices.start,
+                instances.start,
+            )
+        };
         Ok(())
     }
 
     /// Draws a range of the indices, once for each of a range of instances.
     pub fn draw_indexed(&mut self, indices: Range<u32>, instances: Range<u32>) -> Result<()> {
-        let bound = self.indices.ok_or_else(|| Error::Misuse("no indices have been given".into()))?;
+        let bound =
+            self.indices.ok_or_else(|| Error::Misuse("no indices have been given".into()))?;
         require!(indices.end <= bound.count, OutOfBounds, "indices {indices:?} of {}", bound.count);
         require!(
             !bound.has_restart || chosen(&self.pipeline)?.primitive_restart,
@@ -184,7 +253,16 @@ impl<'a> Pass<'a> {
         let (count, copies) = self.prepare(&indices, bound.vertices_needed, &instances)?;
         let device = &self.commands.device.raw;
         // SAFETY: the range lies in the indices, and `prepare` has checked the largest of them.
-        unsafe { device.cmd_draw_indexed(self.commands.raw, count, copies, indices.start, 0, instances.start) };
+        unsafe {
+            device.cmd_draw_indexed(
+                self.commands.raw,
+                count,
+                copies,
+                indices.start,
+                0,
+                instances.start,
+            )
+        };
         Ok(())
     }
 
@@ -195,27 +273,49 @@ impl<'a> Pass<'a> {
     }
 
     /// Draws all of a slice of indices, into a slice of vertices as stream 0.
-    pub fn draw_indexed_slice<V: Vertex, I: Index>(&mut self, vertices: &[V], indices: &[I]) -> Result<()> {
+    pub fn draw_indexed_slice<V: Vertex, I: Index>(
+        &mut self,
+        vertices: &[V],
+        indices: &[I],
+    ) -> Result<()> {
         self.vertex_slice(0, vertices)?;
         self.index_slice(indices)?;
         self.draw_indexed(0..indices.len() as u32, 0..1)
     }
 
     /// Checks and counts a draw. Returns the lengths of its two ranges.
-    fn prepare(&mut self, corners: &Range<u32>, vertices_needed: u32, instances: &Range<u32>) -> Result<(u32, u32)> {
+    fn prepare(
+        &mut self,
+        corners: &Range<u32>,
+        vertices_needed: u32,
+        instances: &Range<u32>,
+    ) -> Result<(u32, u32)> {
         let pipeline = chosen(&self.pipeline)?;
         let name = &pipeline.name;
         let forwards = corners.start <= corners.end && instances.start <= instances.end;
         require!(forwards, OutOfBounds, "{corners:?} or {instances:?} runs backwards");
         let has_constants = pipeline.push_constants.is_empty() || self.pushed.is_some();
-        require!(has_constants, Misuse, "`{name}` needs push constants: call `push` after `pipeline`");
+        require!(
+            has_constants,
+            Misuse,
+            "`{name}` needs push constants: call `push` after `pipeline`"
+        );
         for (number, stream) in pipeline.streams.iter().enumerate() {
-            let BoundStream { stride, count } = self.streams.get(number).copied().unwrap_or_default();
+            let BoundStream { stride, count } =
+                self.streams.get(number).copied().unwrap_or_default();
             let declared = stream.stride as usize;
             require!(stride > 0, Misuse, "`{name}` has nothing in stream {number}");
-            require!(stride == declared, Mismatch, "stream {number} of `{name}` has a stride of {declared}, not {stride}");
+            require!(
+                stride == declared,
+                Mismatch,
+                "stream {number} of `{name}` has a stride of {declared}, not {stride}"
+            );
             let needed = if stream.rate == Rate::Vertex { vertices_needed } else { instances.end };
-            require!(needed <= count, OutOfBounds, "`{name}` reads {needed} items of the {count} in stream {number}");
+            require!(
+                needed <= count,
+                OutOfBounds,
+                "`{name}` reads {needed} items of the {count} in stream {number}"
+            );
         }
         let (count, copies) = (corners.len() as u32, instances.len() as u32);
         let triangles = match pipeline.topology {

@@ -179,7 +179,8 @@ impl Pipeline {
         let blends = target.colour.map(|_| blend_state(desc.blend));
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blends.as_slice());
         // The viewport is set while drawing, so that a resize needs no new pipelines.
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let viewport =
+            vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         // With dynamic rendering, the attachments' formats stand in for a render pass.
@@ -200,7 +201,9 @@ impl Pipeline {
             .layout(layout.raw)
             .push_next(&mut rendering);
         // SAFETY: the description has been checked against the shaders and the device.
-        let created = unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created = unsafe {
+            device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
+        };
         Ok(Self(Arc::new(Compiled {
             handle: Owned::new(device, desc.name, created.map_err(|(_, error)| error)?[0]),
             layout,
@@ -222,10 +225,18 @@ fn check(device: &Arc<Device>, desc: &PipelineDesc, shaders: &[Shader; 2]) -> Re
     }
     for (shader, stage) in shaders.iter().zip([ExecutionModel::Vertex, ExecutionModel::Fragment]) {
         let found = shader.stage;
-        require!(found == stage, Shader, "`{name}` has a {found:?} shader where its {stage:?} shader belongs");
+        require!(
+            found == stage,
+            Shader,
+            "`{name}` has a {found:?} shader where its {stage:?} shader belongs"
+        );
         shader.check_bindings(desc.bindings.map_or(&[], |bindings| &bindings.0.slots))?;
         let pushed = shader.push_constants().and_then(StructType::nbyte).unwrap_or(0);
-        require!(pushed <= PUSH_CONSTANT_BYTES, Unsupported, "`{name}` has over 128 bytes of push constants");
+        require!(
+            pushed <= PUSH_CONSTANT_BYTES,
+            Unsupported,
+            "`{name}` has over 128 bytes of push constants"
+        );
     }
     let is_strip = matches!(desc.topology, Topology::LineStrip | Topology::TriangleStrip);
     require!(is_strip || !desc.primitive_restart, Misuse, "`{name}`: only strips can restart");
@@ -241,8 +252,14 @@ fn create_module(device: &Arc<Device>, shader: &Shader) -> Result<Owned<vk::Shad
 
 fn create_layout(device: &Arc<Device>, desc: &PipelineDesc) -> Result<Owned<vk::PipelineLayout>> {
     let set = desc.bindings.map(|bindings| bindings.0.layout.raw);
-    let pushed = [vk::PushConstantRange { stage_flags: BOTH_STAGES, offset: 0, size: PUSH_CONSTANT_BYTES as u32 }];
-    let info = vk::PipelineLayoutCreateInfo::default().set_layouts(set.as_slice()).push_constant_ranges(&pushed);
+    let pushed = [vk::PushConstantRange {
+        stage_flags: BOTH_STAGES,
+        offset: 0,
+        size: PUSH_CONSTANT_BYTES as u32,
+    }];
+    let info = vk::PipelineLayoutCreateInfo::default()
+        .set_layouts(set.as_slice())
+        .push_constant_ranges(&pushed);
     // SAFETY: the set's layout is this device's.
     Ok(Owned::new(device, desc.name, unsafe { device.raw.create_pipeline_layout(&info, None) }?))
 }
@@ -276,7 +293,8 @@ fn rasterization_state(desc: &PipelineDesc) -> vk::PipelineRasterizationStateCre
 
 fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState {
     use vk::BlendFactor as Factor;
-    let state = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
+    let state = vk::PipelineColorBlendAttachmentState::default()
+        .color_write_mask(vk::ColorComponentFlags::RGBA);
     let (new, old) = match blend {
         Blend::Opaque => return state,
         Blend::Alpha => (Factor::SRC_ALPHA, Factor::ONE_MINUS_SRC_ALPHA),

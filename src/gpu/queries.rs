@@ -91,7 +91,9 @@ impl Queries {
         self.passes.clear();
         for pool in self.timestamps.iter().chain(&self.statistics) {
             // SAFETY: the frame that last used the pool has finished, and no rendering has begun.
-            unsafe { commands.device.raw.cmd_reset_query_pool(commands.raw, pool.raw, 0, MAX_PASSES + 1) };
+            unsafe {
+                commands.device.raw.cmd_reset_query_pool(commands.raw, pool.raw, 0, MAX_PASSES + 1)
+            };
         }
         self.stamp(commands);
     }
@@ -101,15 +103,30 @@ impl Queries {
         require!(number < MAX_PASSES, OutOfBounds, "a frame has at most {MAX_PASSES} passes");
         if let Some(pool) = &self.statistics {
             // SAFETY: the query was reset, and `end_pass` ends it within the same rendering.
-            unsafe { commands.device.raw.cmd_begin_query(commands.raw, pool.raw, number, Default::default()) };
+            unsafe {
+                commands.device.raw.cmd_begin_query(
+                    commands.raw,
+                    pool.raw,
+                    number,
+                    Default::default(),
+                )
+            };
         }
         Ok(())
     }
 
-    pub fn end_pass(&mut self, commands: &mut Commands, name: &'static str, draws: u32, triangles: u64) {
+    pub fn end_pass(
+        &mut self,
+        commands: &mut Commands,
+        name: &'static str,
+        draws: u32,
+        triangles: u64,
+    ) {
         if let Some(pool) = &self.statistics {
             // SAFETY: `begin_pass` began it.
-            unsafe { commands.device.raw.cmd_end_query(commands.raw, pool.raw, self.passes.len() as u32) };
+            unsafe {
+                commands.device.raw.cmd_end_query(commands.raw, pool.raw, self.passes.len() as u32)
+            };
         }
         self.passes.push(PassTiming { name, gpu_ms: None, draws, triangles, statistics: None });
         self.stamp(commands);
@@ -119,7 +136,9 @@ impl Queries {
         if let Some(pool) = &self.timestamps {
             let (stage, number) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.passes.len() as u32);
             // SAFETY: the query was reset, and is written once.
-            unsafe { commands.device.raw.cmd_write_timestamp2(commands.raw, stage, pool.raw, number) };
+            unsafe {
+                commands.device.raw.cmd_write_timestamp2(commands.raw, stage, pool.raw, number)
+            };
         }
     }
 
@@ -134,7 +153,8 @@ impl Queries {
             let mut start = ticks[0];
             for (pass, &end) in passes.iter_mut().zip(&ticks[1..]) {
                 // The counter may wrap. A stamp from before the last one means an empty pass.
-                let elapsed = Some(end.wrapping_sub(start) & valid).filter(|&ticks| ticks < valid / 2);
+                let elapsed =
+                    Some(end.wrapping_sub(start) & valid).filter(|&ticks| ticks < valid / 2);
                 pass.gpu_ms = Some(elapsed.unwrap_or(0) as f64 * ms_per_tick);
                 start = start.wrapping_add(elapsed.unwrap_or(0));
             }

@@ -40,7 +40,7 @@ impl Shader {
             Error::Shader(format!("{cause}; make SPIR-V from GLSL with `glslc`"))
         };
         let words = ash::util::read_spv(&mut Cursor::new(spirv)).map_err(|error| bad(&error))?;
-        let entry = (ReflectConfig::new().spv(words.as_slice()).reflect())
+        let entry = (ReflectConfig::new().spv(words.as_slice()).ref_all_rscs(true).reflect())
             .map_err(|error| bad(&error))?
             .into_iter()
             .find(|entry| entry.name == "main")
@@ -49,16 +49,28 @@ impl Shader {
         let (mut inputs, mut resources) = (Vec::new(), Vec::new());
         for variable in entry.vars {
             match &variable {
-                Variable::Input { name, location, ty } if entry.exec_model == ExecutionModel::Vertex => {
+                Variable::Input { name, location, ty }
+                    if entry.exec_model == ExecutionModel::Vertex =>
+                {
                     let name = name.clone().unwrap_or_default();
-                    let Some((numeric, components, columns)) = shape(ty).filter(|_| location.comp() == 0) else {
+                    let Some((numeric, components, columns)) =
+                        shape(ty).filter(|_| location.comp() == 0)
+                    else {
                         return Err(Error::Shader(format!(
                             "input `{name}` must be a 32-bit number, vector or matrix, in a location of its own"
                         )));
                     };
-                    inputs.push(Input { name, location: location.loc(), numeric, components, columns });
+                    inputs.push(Input {
+                        name,
+                        location: location.loc(),
+                        numeric,
+                        components,
+                        columns,
+                    });
                 }
-                Variable::Descriptor { .. } | Variable::PushConstant { .. } => resources.push(variable),
+                Variable::Descriptor { .. } | Variable::PushConstant { .. } => {
+                    resources.push(variable)
+                }
                 _ => {}
             }
         }
@@ -89,13 +101,20 @@ impl Shader {
 
     pub(super) fn check_bindings(&self, slots: &[Slot]) -> Result<()> {
         for variable in &self.resources {
-            let Variable::Descriptor { desc_bind, desc_ty, ty, nbind, .. } = variable else { continue };
+            let Variable::Descriptor { desc_bind, desc_ty, ty, nbind, .. } = variable else {
+                continue;
+            };
             let (set, binding) = desc_bind.into_inner();
             match (slots.get(binding as usize).filter(|_| set == 0 && *nbind == 1), desc_ty, ty) {
-                (Some(Slot::Uniforms(members)), DescriptorType::UniformBuffer(), Type::Struct(block)) => {
+                (
+                    Some(Slot::Uniforms(members)),
+                    DescriptorType::UniformBuffer(),
+                    Type::Struct(block),
+                ) => {
                     check_members(block, members)?;
                 }
-                (Some(Slot::Texture), _, Type::CombinedImageSampler(texture)) if is_plain(texture) => {}
+                (Some(Slot::Texture), _, Type::CombinedImageSampler(texture))
+                    if is_plain(texture) => {}
                 _ => {
                     return Err(Error::Mismatch(format!(
                         "the shader reads `{}` at set {set}, binding {binding}, and the pipeline's \
@@ -120,7 +139,9 @@ fn shape(ty: &Type) -> Option<(Numeric, u32, u32)> {
     let (scalar, components, columns) = match ty {
         Type::Scalar(scalar) => (scalar, 1, 1),
         Type::Vector(vector) => (&vector.scalar_ty, vector.nscalar, 1),
-        Type::Matrix(matrix) => (&matrix.vector_ty.scalar_ty, matrix.vector_ty.nscalar, matrix.nvector),
+        Type::Matrix(matrix) => {
+            (&matrix.vector_ty.scalar_ty, matrix.vector_ty.nscalar, matrix.nvector)
+        }
         _ => return None,
     };
     let numeric = match scalar {
@@ -144,9 +165,13 @@ pub(super) fn check_members(block: &StructType, fields: &[Member]) -> Result<()>
             Numeric::Uint => Scalar::U32,
         });
         // Stripped SPIR-V has no names.
-        let field = fields.iter().find(|field| name.map_or(field.offset == offset, |name| name == field.name));
+        let field = fields
+            .iter()
+            .find(|field| name.map_or(field.offset == offset, |name| name == field.name));
         require!(
-            field.is_some_and(|field| (field.offset, field.size, Some(field.scalar)) == (offset, size, scalar)),
+            field
+                .is_some_and(|field| (field.offset, field.size, Some(field.scalar))
+                    == (offset, size, scalar)),
             Mismatch,
             "`{}.{}` is {size} bytes of {} at offset {offset} in the shader, but {} in Rust",
             block.name().unwrap_or_default(),

@@ -32,7 +32,8 @@ impl Canvas {
         let surface = Surface::new(window, gpu_options)?;
         let adapter = Adapter::choose(&surface.instance, gpu_options.device, &|device, family| {
             // SAFETY: a query on a live surface.
-            unsafe { surface.api.get_physical_device_surface_support(device, family, surface.raw) }.unwrap_or(false)
+            unsafe { surface.api.get_physical_device_surface_support(device, family, surface.raw) }
+                .unwrap_or(false)
         })?;
         let gpu = Gpu::on(Device::new(surface.instance.clone(), adapter, true)?);
         let options = options(gpu.info());
@@ -70,7 +71,9 @@ impl Surface {
         let extensions = ash_window::enumerate_required_extensions(display)?;
         let instance = Arc::new(Instance::new(options.validation.clone(), extensions)?);
         // SAFETY: the instance has the extensions, and the window is held for the surface's life.
-        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
+        let raw = unsafe {
+            ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None)
+        }?;
         let api = khr::surface::Instance::new(&instance.entry, &instance.raw);
         Ok(Self { raw, api, instance, _window: window })
     }
@@ -113,13 +116,18 @@ impl Swapchain {
         };
         let (target, copied) = &self.images[index as usize];
         self.copy(&mut commands, picture, *target);
-        let at = |semaphore, stage| [vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage)];
+        let at = |semaphore, stage| {
+            [vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage)]
+        };
         let wait = at(acquired.raw, vk::PipelineStageFlags2::TRANSFER);
-        let work = gpu.submit(commands, &wait, &at(copied.raw, vk::PipelineStageFlags2::ALL_COMMANDS))?;
+        let work =
+            gpu.submit(commands, &wait, &at(copied.raw, vk::PipelineStageFlags2::ALL_COMMANDS))?;
 
         let (semaphores, swapchains, indices) = ([copied.raw], [self.raw], [index]);
-        let info =
-            vk::PresentInfoKHR::default().wait_semaphores(&semaphores).swapchains(&swapchains).image_indices(&indices);
+        let info = vk::PresentInfoKHR::default()
+            .wait_semaphores(&semaphores)
+            .swapchains(&swapchains)
+            .image_indices(&indices);
         // SAFETY: the queue is locked, and the image was acquired and left ready to present.
         match unsafe { self.api.queue_present(*lock(&self.device.queue), &info) } {
             Ok(false) => {}
@@ -136,7 +144,9 @@ impl Swapchain {
                 break;
             }
             // SAFETY: the swapchain is current, and the semaphore is new.
-            match unsafe { self.api.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, signal, vk::Fence::null()) } {
+            match unsafe {
+                self.api.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, signal, vk::Fence::null())
+            } {
                 // A suboptimal image is still acquired, and must be presented.
                 Ok((index, _suboptimal)) => return Ok(Some(index)),
                 Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
@@ -150,22 +160,36 @@ impl Swapchain {
     /// A blit, since it also converts between BGRA and RGBA and covers a moment's size mismatch.
     fn copy(&self, commands: &mut Commands, picture: &Image, target: vk::Image) {
         let colour = vk::ImageAspectFlags::COLOR;
-        let corners = |size: UVec2| [Default::default(), vk::Offset3D { x: size.x as i32, y: size.y as i32, z: 1 }];
+        let corners = |size: UVec2| {
+            [Default::default(), vk::Offset3D { x: size.x as i32, y: size.y as i32, z: 1 }]
+        };
         let region = vk::ImageBlit::default()
             .src_subresource(mip_level(colour, 0))
             .src_offsets(corners(picture.desc.size))
             .dst_subresource(mip_level(colour, 0))
             .dst_offsets(corners(self.size));
         commands.raw_image_barrier(target, colour, Use::Acquired, Use::CopyTarget);
-        let (source, from, to) = (picture.handle.raw, Use::CopySource.layout(), Use::CopyTarget.layout());
+        let (source, from, to) =
+            (picture.handle.raw, Use::CopySource.layout(), Use::CopyTarget.layout());
         // SAFETY: each region is its whole image, and the frame keeps the picture alive.
-        unsafe { self.device.raw.cmd_blit_image(commands.raw, source, from, target, to, &[region], vk::Filter::NEAREST) };
+        unsafe {
+            self.device.raw.cmd_blit_image(
+                commands.raw,
+                source,
+                from,
+                target,
+                to,
+                &[region],
+                vk::Filter::NEAREST,
+            )
+        };
         commands.raw_image_barrier(target, colour, Use::CopyTarget, Use::Present);
     }
 
     /// Returns false if the window has no area, as when it is minimised.
     fn recreate(&mut self, wanted: UVec2) -> Result<bool> {
-        let (api, surface, adapter) = (&self.surface.api, self.surface.raw, self.device.adapter.raw);
+        let (api, surface, adapter) =
+            (&self.surface.api, self.surface.raw, self.device.adapter.raw);
         // SAFETY: queries on a live surface.
         let (limits, formats, modes) = unsafe {
             (
@@ -177,7 +201,9 @@ impl Swapchain {
         let vector = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
         let size = match limits.current_extent.width {
             // Wayland leaves the size to us.
-            u32::MAX => wanted.max(vector(limits.min_image_extent)).min(vector(limits.max_image_extent)),
+            u32::MAX => {
+                wanted.max(vector(limits.min_image_extent)).min(vector(limits.max_image_extent))
+            }
             _ => vector(limits.current_extent),
         };
         if size.min_element() == 0 {
@@ -185,7 +211,10 @@ impl Swapchain {
         }
         let format = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM]
             .into_iter()
-            .map(|format| vk::SurfaceFormatKHR { format, color_space: vk::ColorSpaceKHR::SRGB_NONLINEAR })
+            .map(|format| vk::SurfaceFormatKHR {
+                format,
+                color_space: vk::ColorSpaceKHR::SRGB_NONLINEAR,
+            })
             .find(|format| formats.contains(format))
             .ok_or_else(|| Error::Unsupported("the window takes no 8-bit colour format".into()))?;
         let usage = vk::ImageUsageFlags::TRANSFER_DST;
@@ -195,7 +224,8 @@ impl Swapchain {
             .into_iter()
             .find(|mode| !self.vsync && modes.contains(mode))
             .unwrap_or(vk::PresentModeKHR::FIFO);
-        let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
+        let most_images =
+            if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
         // The lowest bit: opaque, if the window can be.
         let alpha = 1 << limits.supported_composite_alpha.as_raw().trailing_zeros();
         let info = vk::SwapchainCreateInfoKHR::default()

@@ -33,7 +33,10 @@ impl Texture {
             .take(levels as usize - 1)
             .collect();
         let chain = (0..).zip(std::iter::once(picture).chain(&smaller));
-        texture.write(gpu, chain.map(|(mip_level, texels)| Patch { mip_level, origin: UVec2::ZERO, texels }))?;
+        texture.write(
+            gpu,
+            chain.map(|(mip_level, texels)| Patch { mip_level, origin: UVec2::ZERO, texels }),
+        )?;
         Ok(texture)
     }
 
@@ -60,7 +63,8 @@ impl Texture {
         filled_as: Flags,
         mip_levels: u32,
     ) -> Result<Self> {
-        let desc = ImageDesc { size, format, usage: filled_as | Flags::SAMPLED, mip_levels, samples: 1 };
+        let desc =
+            ImageDesc { size, format, usage: filled_as | Flags::SAMPLED, mip_levels, samples: 1 };
         let image = Image::new(&gpu.device, name, desc)?;
         gpu.upload(|commands| {
             commands.image_barrier(&image, Use::Discarded, Use::Sampled);
@@ -75,7 +79,11 @@ impl Texture {
     }
 
     /// Changes parts that don't overlap, for the next frame to be submitted.
-    pub(crate) fn write<'a>(&self, gpu: &Gpu, patches: impl IntoIterator<Item = Patch<'a>>) -> Result<()> {
+    pub(crate) fn write<'a>(
+        &self,
+        gpu: &Gpu,
+        patches: impl IntoIterator<Item = Patch<'a>>,
+    ) -> Result<()> {
         let mut patches = patches.into_iter().peekable();
         if patches.peek().is_none() {
             return Ok(());
@@ -88,7 +96,8 @@ impl Texture {
                 let room = (self.size() >> level).max(UVec2::ONE);
                 let fits = level < image.desc.mip_levels && (origin + size).cmple(room).all();
                 require!(fits, OutOfBounds, "{size} texels at {origin} of {room}");
-                let (staging, offset) = commands.stage(&texels.as_raw()[..size.element_product() as usize * 4])?;
+                let (staging, offset) =
+                    commands.stage(&texels.as_raw()[..size.element_product() as usize * 4])?;
                 let region = vk::BufferImageCopy::default()
                     .buffer_offset(offset)
                     .image_subresource(mip_level(vk::ImageAspectFlags::COLOR, level))
@@ -96,7 +105,15 @@ impl Texture {
                     .image_extent(extent(size).into());
                 let (target, layout) = (image.handle.raw, Use::CopyTarget.layout());
                 // SAFETY: the region was checked, and the barrier keeps the image alive.
-                unsafe { gpu.device.raw.cmd_copy_buffer_to_image(commands.raw, staging, target, layout, &[region]) };
+                unsafe {
+                    gpu.device.raw.cmd_copy_buffer_to_image(
+                        commands.raw,
+                        staging,
+                        target,
+                        layout,
+                        &[region],
+                    )
+                };
                 Ok(())
             });
             commands.image_barrier(image, Use::CopyTarget, Use::Sampled);
@@ -104,4 +121,3 @@ impl Texture {
         })
     }
 }
-

@@ -63,7 +63,14 @@ pub struct Cache {
 impl Cache {
     pub fn new(tile_slots: u32) -> Self {
         let (entries, changes) = Default::default();
-        Self { entries, changes, frame: 0, free_tiles: (0..tile_slots).rev().collect(), bytes: 0, next_id: 0 }
+        Self {
+            entries,
+            changes,
+            frame: 0,
+            free_tiles: (0..tile_slots).rev().collect(),
+            bytes: 0,
+            next_id: 0,
+        }
     }
 
     pub fn touch(&mut self, node: Node) -> &mut Entry {
@@ -87,7 +94,9 @@ impl Cache {
     pub fn add_mesh(&mut self, node: Node, grade: Grade, error: f32, mesh: Mesh) -> Built {
         let built = Built { id: self.next_id, grade, error };
         self.next_id += 1;
-        self.grow(node, mesh.positions.len() * VERTEX_BYTES + size_of_val(&*mesh.indices)).meshes.push(built);
+        self.grow(node, mesh.positions.len() * VERTEX_BYTES + size_of_val(&*mesh.indices))
+            .meshes
+            .push(built);
         self.changes.new_meshes.push((built.id, mesh));
         built
     }

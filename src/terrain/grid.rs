@@ -52,8 +52,10 @@ impl<'a> Grid<'a> {
 /// The lowest and the highest of some heights. Written so that it vectorises.
 pub fn range_of(heights: &[f32]) -> (f32, f32) {
     let (fours, rest) = heights.as_chunks::<4>();
-    let fours = fours.iter().map(|&four| Vec4::from(four)).chain(rest.iter().map(|&one| Vec4::splat(one)));
-    let (low, high) =
-        fours.fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(low, high), four| (low.min(four), high.max(four)));
+    let fours =
+        fours.iter().map(|&four| Vec4::from(four)).chain(rest.iter().map(|&one| Vec4::splat(one)));
+    let (low, high) = fours.fold((Vec4::INFINITY, Vec4::NEG_INFINITY), |(low, high), four| {
+        (low.min(four), high.max(four))
+    });
     (low.min_element(), high.max_element())
 }

@@ -27,7 +27,9 @@ impl Ground {
     pub fn new(terrain: &Terrain) -> Self {
         let (source, scale) = (terrain.source(), terrain.placement().scale.abs());
         let last = source.size().map(|size| size.as_i64vec2() - 1);
-        let covers = |last: I64Vec2| (PAGE_LEVEL..).find(|&level| Node::containing(last - 1, level).index == I64Vec2::ZERO);
+        let covers = |last: I64Vec2| {
+            (PAGE_LEVEL..).find(|&level| Node::containing(last - 1, level).index == I64Vec2::ZERO)
+        };
         let ((lowest, highest), height_scale) = (source.range(), scale.y as f32);
         Self {
             terrain: terrain.clone(),
@@ -76,7 +78,10 @@ impl Ground {
         let [first, centre, last] =
             [-1, 0, 1].map(|way| Node::containing(eye + way * VIEW_CELLS as i64, level).index);
         let mut roots: Vec<_> = (first.y..=last.y)
-            .flat_map(|row| (first.x..=last.x).map(move |column| Node { level, index: I64Vec2::new(column, row) }))
+            .flat_map(|row| {
+                (first.x..=last.x)
+                    .map(move |column| Node { level, index: I64Vec2::new(column, row) })
+            })
             .collect();
         roots.sort_by_key(|root| root.index.manhattan_distance(centre));
         roots

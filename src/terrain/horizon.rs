@@ -29,7 +29,8 @@ pub struct Sighting {
 /// by a whole turn due west, or due east for a rectangle that is `west` of the eye.
 fn bearings(x: Vec4, z: Vec4, west: bool) -> Vec4 {
     let cosine = x / (x.abs() + z.abs());
-    let quarters = if west { 2.0 - (1.0 + cosine).copysign(z) } else { 4.0 + (1.0 - cosine).copysign(z) };
+    let quarters =
+        if west { 2.0 - (1.0 + cosine).copysign(z) } else { 4.0 + (1.0 - cosine).copysign(z) };
     quarters * (BINS / 4) as f32
 }
 
@@ -44,7 +45,8 @@ impl Horizon {
         if nearest == 0.0 {
             return false;
         }
-        let (x, z) = (Vec4::new(low.x, high.x, low.x, high.x), Vec4::new(low.y, low.y, high.y, high.y));
+        let (x, z) =
+            (Vec4::new(low.x, high.x, low.x, high.x), Vec4::new(low.y, low.y, high.y, high.y));
         let farthest = low.abs().max(high.abs()).length();
         self.hides(bearings(x, z, high.x <= 0.0), (top / nearest).max(top / farthest))
     }
@@ -60,7 +62,12 @@ impl Horizon {
         (0..BLOCKS).all(|row| {
             (0..BLOCKS).all(|column| {
                 let corners = |of: &[[f32; ROW]]| {
-                    Vec4::new(of[row][column], of[row][column + 1], of[row + 1][column], of[row + 1][column + 1])
+                    Vec4::new(
+                        of[row][column],
+                        of[row][column + 1],
+                        of[row + 1][column],
+                        of[row + 1][column + 1],
+                    )
                 };
                 let rise = corners(&seen.inverse_distances) * (outline.tops[row][column] + lift);
                 self.hides(corners(&seen.bins), rise.max_element())
@@ -95,15 +102,20 @@ impl Sighting {
         if Vec2::ZERO.clamp(low, high).length() < (high - low).max_element() / 2.0 {
             return None;
         }
-        let lines: [Vec2; ROW] =
-            std::array::from_fn(|line| (low + outline.lines[line.min(BLOCKS)].as_vec2() * step).min(high));
-        let (mut bins, mut inverse_distances) = ([[0.0; ROW]; BLOCKS + 1], [[0.0; ROW]; BLOCKS + 1]);
+        let lines: [Vec2; ROW] = std::array::from_fn(|line| {
+            (low + outline.lines[line.min(BLOCKS)].as_vec2() * step).min(high)
+        });
+        let (mut bins, mut inverse_distances) =
+            ([[0.0; ROW]; BLOCKS + 1], [[0.0; ROW]; BLOCKS + 1]);
         for column in (0..ROW).step_by(4) {
             let x = Vec4::from_array(std::array::from_fn(|lane| lines[column + lane].x));
             for row in 0..=BLOCKS {
                 let z = Vec4::splat(lines[row].y);
                 bearings(x, z, high.x <= 0.0).write_to_slice(&mut bins[row][column..]);
-                (x * x + z * z).sqrt().recip().write_to_slice(&mut inverse_distances[row][column..]);
+                (x * x + z * z)
+                    .sqrt()
+                    .recip()
+                    .write_to_slice(&mut inverse_distances[row][column..]);
             }
         }
         let centre = (low + high).abs();

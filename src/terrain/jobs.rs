@@ -39,7 +39,13 @@ impl Job {
     }
 
     /// `page` is the node's, if it has been loaded, and `error` is what the survey found for it.
-    pub fn run(self, ground: &Ground, style: TileStyle, page: Option<Arc<Page>>, error: Option<f32>) -> Product {
+    pub fn run(
+        self,
+        ground: &Ground,
+        style: TileStyle,
+        page: Option<Arc<Page>>,
+        error: Option<f32>,
+    ) -> Product {
         match (self, page) {
             (Self::Tile(_), Some(page)) => Product::Tile(tile(ground, &page, style)),
             (Self::Mesh(node, grade, recipe), Some(page)) => {
@@ -47,7 +53,11 @@ impl Job {
                     Recipe::Adaptive { tolerance, .. } => tolerance,
                     Recipe::Regular { .. } => 0.0,
                 };
-                Product::Mesh(grade, page.error + tolerance, Mesh::build(ground, &page, node, recipe))
+                Product::Mesh(
+                    grade,
+                    page.error + tolerance,
+                    Mesh::build(ground, &page, node, recipe),
+                )
             }
             _ => {
                 let page = Page::load(ground, self.node(), error);

@@ -64,7 +64,12 @@ pub struct Quadtree {
 }
 
 impl Quadtree {
-    pub fn new(ground: Arc<Ground>, detail: Detail, style: TileStyle, tile_slots: u32) -> Result<Self, WorkerPanic> {
+    pub fn new(
+        ground: Arc<Ground>,
+        detail: Detail,
+        style: TileStyle,
+        tile_slots: u32,
+    ) -> Result<Self, WorkerPanic> {
         let errors = guarded(|| survey::survey(&ground))?;
         let (cache, workers) = (Cache::new(tile_slots), Workers::new());
         Ok(Self { ground, detail, style, errors, cache, workers, started: FxHashSet::default() })
@@ -76,20 +81,24 @@ impl Quadtree {
         loop {
             self.collect(wait)?;
             self.cache.frame += 1;
-            let (chunks, mut jobs) = Walk::run(&self.ground, &mut self.cache, view, &self.detail, !wait);
+            let (chunks, mut jobs) =
+                Walk::run(&self.ground, &mut self.cache, view, &self.detail, !wait);
 
             // Until the pages are in, it isn't known which meshes will be hidden.
             if wait && jobs.iter().any(|job| matches!(job, Job::Page(_))) {
                 jobs.retain(|job| matches!(job, Job::Page(_)));
             }
             let is_tile = |job: &Job| matches!(job, Job::Tile(_));
-            self.cache.evict(self.detail.budget_bytes, jobs.iter().filter(|job| is_tile(job)).count());
+            self.cache
+                .evict(self.detail.budget_bytes, jobs.iter().filter(|job| is_tile(job)).count());
             if self.cache.free_tiles.is_empty() {
                 jobs.retain(|job| !is_tile(job));
             }
             if !wait {
                 // Coarse first, so that the whole view sharpens evenly.
-                jobs.sort_by_key(|job| (matches!(job, Job::Mesh(..)), std::cmp::Reverse(job.node().level)));
+                jobs.sort_by_key(|job| {
+                    (matches!(job, Job::Mesh(..)), std::cmp::Reverse(job.node().level))
+                });
                 jobs.truncate(STREAMING_JOBS.saturating_sub(self.workers.busy()));
             }
             jobs.iter().for_each(|&job| self.start(job));
@@ -104,14 +113,15 @@ impl Quadtree {
         self.workers.busy() > 0
     }
 
-    /// What has been built and dropped since the last call.
-    pub fn take_changes(&mut self) -> Changes {
-        std::mem::take(&mut self.cache.changes)
+    /// What has been built and dropped. The caller removes what it has dealt with.
+    pub fn changes(&mut self) -> &mut Changes {
+        &mut self.cache.changes
     }
 
     fn start(&mut self, job: Job) {
         if self.started.insert(job.key()) {
-            let (ground, style, error) = (self.ground.clone(), self.style, self.errors.get(&job.node()).copied());
+            let (ground, style, error) =
+                (self.ground.clone(), self.style, self.errors.get(&job.node()).copied());
             let page = self.cache.touch(job.node()).loaded.as_ref().map(|(page, _)| page.clone());
             self.workers.start(move || (job.key(), job.run(&ground, style, page, error)));
         }
@@ -119,7 +129,11 @@ impl Quadtree {
 
     fn collect(&mut self, wait: bool) -> Result<(), WorkerPanic> {
         for _ in 0..if wait { usize::MAX } else { PRODUCTS_PER_FRAME } {
-            let Some((key, product)) = self.workers.collect(wait).inspect_err(|_| self.started.clear())? else { break };
+            let Some((key, product)) =
+                self.workers.collect(wait).inspect_err(|_| self.started.clear())?
+            else {
+                break;
+            };
             self.started.remove(&key);
             product.store(key.0, &mut self.cache);
         }

@@ -23,20 +23,26 @@ impl Outline {
     pub fn of(grid: Grid) -> Self {
         use std::array::from_fn;
         let lines: [IVec2; BLOCKS + 1] = from_fn(|line| grid.last * line as i32 / BLOCKS as i32);
-        let across = |row: i32, block: usize| range_of(grid.row(row, lines[block].x..=lines[block + 1].x));
+        let across =
+            |row: i32, block: usize| range_of(grid.row(row, lines[block].x..=lines[block + 1].x));
         let rows = |block: usize| lines[block].y..=lines[block + 1].y;
 
         let mut lowest = f32::INFINITY;
         let tops: [[f32; BLOCKS]; BLOCKS] = from_fn(|down| {
             from_fn(|block| {
-                rows(down).map(|row| across(row, block)).fold(f32::NEG_INFINITY, |top, (low, high)| {
-                    lowest = lowest.min(low);
-                    top.max(high)
-                })
+                rows(down).map(|row| across(row, block)).fold(
+                    f32::NEG_INFINITY,
+                    |top, (low, high)| {
+                        lowest = lowest.min(low);
+                        top.max(high)
+                    },
+                )
             })
         });
         let along_z = |column: i32, block: usize| {
-            rows(block).map(|row| grid.height(IVec2::new(column, row))).fold(f32::INFINITY, f32::min)
+            rows(block)
+                .map(|row| grid.height(IVec2::new(column, row)))
+                .fold(f32::INFINITY, f32::min)
         };
         let walls = grid.holes.is_none().then(|| {
             [

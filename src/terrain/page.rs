@@ -25,7 +25,11 @@ impl Page {
     /// `error` is `None` for endless ground, which can't be surveyed.
     pub fn load(ground: &Ground, node: Node, error: Option<f32>) -> Self {
         let level = node.sample_level();
-        let region = Region { level, origin: (node.origin() >> level) - APRON as i64, size: UVec2::splat(PITCH as u32) };
+        let region = Region {
+            level,
+            origin: (node.origin() >> level) - APRON as i64,
+            size: UVec2::splat(PITCH as u32),
+        };
         let holes = ground.terrain.source().holes(region);
         let mut page = Self { node, error: 0.0, heights: ground.heights(region), holes };
         if level > 0 {
@@ -55,11 +59,13 @@ impl Page {
         let columns = 0..=(grid.last.x + 1) & !1;
         let mut worst = 0.0f32;
         for row in 0..=grid.last.y {
-            let [above, here, below] = [row & !1, row, (row + 1) & !1].map(|row| grid.row(row, columns.clone()));
+            let [above, here, below] =
+                [row & !1, row, (row + 1) & !1].map(|row| grid.row(row, columns.clone()));
             let kept = |column: usize| (above[column] + below[column]) / 2.0;
             for column in (0..here.len() - 1).step_by(2) {
                 let between = (kept(column) + kept(column + 2)) / 2.0;
-                let error = (here[column] - kept(column)).abs().max((here[column + 1] - between).abs());
+                let error =
+                    (here[column] - kept(column)).abs().max((here[column + 1] - between).abs());
                 worst = if error > worst { error } else { worst };
             }
             worst = worst.max((here[here.len() - 1] - kept(here.len() - 1)).abs());
@@ -70,10 +76,14 @@ impl Page {
     /// The height at a place inside the page, given in cells from `cell`; `None` over a hole.
     pub fn height_at(&self, ground: &Ground, cell: I64Vec2, offset: Vec2) -> Option<f32> {
         let grid = self.grid(ground, self.node);
-        let at = ((cell - self.node.origin()).as_vec2() + offset) / (1 << self.node.sample_level()) as f32;
+        let at = ((cell - self.node.origin()).as_vec2() + offset)
+            / (1 << self.node.sample_level()) as f32;
         let (corner, part) = (at.floor().as_ivec2(), at.fract_gl());
         let along = |row: i32| {
-            let (west, east) = (grid.height(corner + IVec2::new(0, row)), grid.height(corner + IVec2::new(1, row)));
+            let (west, east) = (
+                grid.height(corner + IVec2::new(0, row)),
+                grid.height(corner + IVec2::new(1, row)),
+            );
             west + (east - west) * part.x
         };
         (!grid.is_hole(corner)).then(|| along(0) + (along(1) - along(0)) * part.y)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
+use super::Detail;
 use super::cache::{Built, Cache, EVERY_SAMPLE, Grade, MeshId, STAND_IN};
 use super::ground::{Ground, VIEW_CELLS};
 use super::horizon::{Horizon, Sighting};
@@ -13,7 +14,6 @@ use super::node::{Node, PAGE_STEPS, Side};
 use super::outline::Outline;
 use super::page::Page;
 use super::view::{Frustum, View};
-use super::Detail;
 
 /// The most pixels that one texel of lighting may span.
 const PIXELS_PER_TEXEL: f32 = 2.0;
@@ -76,7 +76,8 @@ pub struct Walk<'a> {
 
 /// A node is split when it is nearer than this many of its sides.
 pub fn split_distance(focal_length: f32) -> f32 {
-    (focal_length / (PAGE_STEPS as f32 * crate::tune("TEXEL", PIXELS_PER_TEXEL))).clamp(SPLIT_DISTANCES.0, SPLIT_DISTANCES.1)
+    (focal_length / (PAGE_STEPS as f32 * crate::tune("TEXEL", PIXELS_PER_TEXEL)))
+        .clamp(SPLIT_DISTANCES.0, SPLIT_DISTANCES.1)
 }
 
 impl<'a> Walk<'a> {
@@ -113,7 +114,10 @@ impl<'a> Walk<'a> {
             (glam::DVec3::new(place.x, height.into(), place.y) - self.view.eye).as_vec3()
         };
         let (first, last) = (node.origin(), node.origin() + self.ground.extent(node));
-        (corner(first.as_dvec2(), outline.lowest - error), corner(last.as_dvec2(), outline.highest + error))
+        (
+            corner(first.as_dvec2(), outline.lowest - error),
+            corner(last.as_dvec2(), outline.highest + error),
+        )
     }
 
     fn tolerance_at(&self, distance: f32) -> f32 {
@@ -130,7 +134,9 @@ impl<'a> Walk<'a> {
         }
         let entry = self.cache.touch(node);
         let (loaded, tile, was_drawn) = (entry.loaded.clone(), entry.tile, entry.last_drawn);
-        let Some((page, outline)) = loaded.as_ref().map(|(page, outline)| (page, &**outline)).or(from.page) else {
+        let Some((page, outline)) =
+            loaded.as_ref().map(|(page, outline)| (page, &**outline)).or(from.page)
+        else {
             self.jobs.push(Job::Page(node));
             return false;
         };
@@ -160,11 +166,18 @@ impl<'a> Walk<'a> {
         }
 
         let side = node.cells() as f32 * self.ground.cell.max_element() as f32;
-        let is_near = distance < if node.level > super::node::PAGE_LEVEL { self.split_distance } else { crate::tune("NEAR", self.split_distance) } * side;
+        let is_near = distance
+            < if node.level > super::node::PAGE_LEVEL {
+                self.split_distance
+            } else {
+                crate::tune("NEAR", self.split_distance)
+            } * side;
         let is_too_coarse = page.error > self.tolerance_at(distance) * crate::tune("COARSE", 1.0);
         let splits = node.level > 0 && (is_near || is_too_coarse);
         let step = (self.ground.cell * f64::from(1 << page.node.sample_level())).as_vec2();
-        let sighting = (self.horizon.as_ref()).filter(|_| !splits).and_then(|_| Sighting::of(outline, low.xz(), high.xz(), step));
+        let sighting = (self.horizon.as_ref())
+            .filter(|_| !splits)
+            .and_then(|_| Sighting::of(outline, low.xz(), high.xz(), step));
         if let (Some(horizon), Some(seen)) = (&self.horizon, &sighting)
             && horizon.hides_blocks(seen, outline, page.error - self.view.eye.y as f32)
         {
@@ -172,7 +185,9 @@ impl<'a> Walk<'a> {
         }
 
         // A node that splits in a window needs a tile too, to light its children's stand-ins.
-        let needs_tile = node.has_page() && from.wants_tile && (self.makes_do || !is_near || node.sample_level() == 0);
+        let needs_tile = node.has_page()
+            && from.wants_tile
+            && (self.makes_do || !is_near || node.sample_level() == 0);
         match tile.filter(|_| from.wants_tile) {
             Some(slot) => from.tile = Some(TileRef { slot, node }),
             None if needs_tile || from.tile.is_none() && node.level == self.ground.root_level => {
@@ -180,8 +195,13 @@ impl<'a> Walk<'a> {
             }
             None => {}
         }
-        let passed_on = Inherited { page: Some((page, outline)), tile: from.tile, wants_tile: from.wants_tile && is_near };
-        let just_drawn = was_drawn.filter(|&(frame, _)| frame + 1 == self.cache.frame && self.makes_do);
+        let passed_on = Inherited {
+            page: Some((page, outline)),
+            tile: from.tile,
+            wants_tile: from.wants_tile && is_near,
+        };
+        let just_drawn =
+            was_drawn.filter(|&(frame, _)| frame + 1 == self.cache.frame && self.makes_do);
 
         if splits {
             let start = self.chunks.len();
@@ -196,7 +216,11 @@ impl<'a> Walk<'a> {
 
         let (grade, recipe) = self.recipe(distance);
         let meshes = &self.cache.touch(node).meshes;
-        let best = meshes.iter().filter(|built| built.grade != STAND_IN).min_by_key(|built| built.grade.abs_diff(grade)).copied();
+        let best = meshes
+            .iter()
+            .filter(|built| built.grade != STAND_IN)
+            .min_by_key(|built| built.grade.abs_diff(grade))
+            .copied();
         if best.is_none_or(|built| built.grade != grade) {
             self.jobs.push(Job::Mesh(node, grade, recipe));
         }
@@ -209,7 +233,9 @@ impl<'a> Walk<'a> {
         }
         match best {
             Some(built) => self.draw(chunk, built, from.tile),
-            None if self.makes_do && self.has_meshed_child(node) => return self.visit_children(node, passed_on),
+            None if self.makes_do && self.has_meshed_child(node) => {
+                return self.visit_children(node, passed_on);
+            }
             None => {
                 chunk.distance = distance;
                 self.stand_in(chunk, page, from.tile);
@@ -222,7 +248,10 @@ impl<'a> Walk<'a> {
         let reach = (VIEW_CELLS * self.ground.cell.min_element()) as f32;
         self.ground.last.is_none() && Vec2::ZERO.clamp(low.xz(), high.xz()).length() > reach
             || self.detail.frustum_culling && !self.frustum.may_see(low, high)
-            || self.horizon.as_ref().is_some_and(|horizon| horizon.hides_box(low.xz(), high.xz(), high.y))
+            || self
+                .horizon
+                .as_ref()
+                .is_some_and(|horizon| horizon.hides_box(low.xz(), high.xz(), high.y))
     }
 
     fn visit_children(&mut self, node: Node, from: Inherited) -> bool {
@@ -236,7 +265,9 @@ impl<'a> Walk<'a> {
     fn has_meshed_child(&self, node: Node) -> bool {
         let was_just_drawn = |child: &Node| {
             let drawn = self.cache.entries.get(child).and_then(|entry| entry.last_drawn);
-            drawn.is_some_and(|(frame, built)| frame + 1 == self.cache.frame && built.grade != STAND_IN)
+            drawn.is_some_and(|(frame, built)| {
+                frame + 1 == self.cache.frame && built.grade != STAND_IN
+            })
         };
         node.level > 0 && node.children().iter().any(was_just_drawn)
     }
@@ -257,9 +288,11 @@ impl<'a> Walk<'a> {
     fn stand_in(&mut self, chunk: Chunk, page: &Page, tile: Option<TileRef>) {
         if self.makes_do {
             let node = chunk.node;
-            let made = self.cache.touch(node).meshes.iter().find(|built| built.grade == STAND_IN).copied();
+            let made =
+                self.cache.touch(node).meshes.iter().find(|built| built.grade == STAND_IN).copied();
             let built = made.unwrap_or_else(|| {
-                let spacing = (page.grid(self.ground, node).last.max_element() / STAND_IN_STEPS).max(1);
+                let spacing =
+                    (page.grid(self.ground, node).last.max_element() / STAND_IN_STEPS).max(1);
                 let mesh = Mesh::build(self.ground, page, node, Recipe::Regular { spacing });
                 self.cache.add_mesh(node, STAND_IN, (chunk.highest - chunk.lowest) / 2.0, mesh)
             });
@@ -285,7 +318,8 @@ impl<'a> Walk<'a> {
         for chunk in &mut self.chunks {
             let (node, own_error) = (chunk.node, chunk.skirt_depth);
             let own_grade = drawn(node).map(|built| built.grade).filter(|&grade| grade != STAND_IN);
-            let (first, last) = (node.origin().as_dvec2(), (node.origin() + self.ground.extent(node)).as_dvec2());
+            let (first, last) =
+                (node.origin().as_dvec2(), (node.origin() + self.ground.extent(node)).as_dvec2());
             let faces_eye = [eye.y < first.y, eye.x > last.x, eye.y > last.y, eye.x < first.x];
             // A finer neighbour is not looked up. It is nearer, so its error is smaller.
             let mut other_error = own_error;
@@ -293,9 +327,14 @@ impl<'a> Walk<'a> {
                 let beside = node.neighbour(side);
                 if !self.ground.contains(beside) {
                     chunk.rims[side as usize] = true;
-                } else if !self.detail.skirt_culling || own_grade.is_none() || drawn(beside).map(|built| built.grade) != own_grade {
+                } else if !self.detail.skirt_culling
+                    || own_grade.is_none()
+                    || drawn(beside).map(|built| built.grade) != own_grade
+                {
                     chunk.skirts[side as usize] = true;
-                    let coarser = std::iter::successors(Some(beside), |node| Some(node.parent())).take(4).find_map(drawn);
+                    let coarser = std::iter::successors(Some(beside), |node| Some(node.parent()))
+                        .take(4)
+                        .find_map(drawn);
                     other_error = other_error.max(coarser.map_or(0.0, |built| built.error));
                 }
             }

@@ -21,7 +21,8 @@ impl Quadtree {
             let across = (2 * slice + 1) as f32 / SLICES as f32 - 1.0;
             let height = 2.0 * radius * (1.0 - across * across).sqrt();
             let heading = Vec2::from_angle(bearing + across * radius / elevation.cos().max(0.1));
-            shown += (elevation + height / 2.0 - self.skyline(eye, heading.as_dvec2())).clamp(0.0, height);
+            shown += (elevation + height / 2.0 - self.skyline(eye, heading.as_dvec2()))
+                .clamp(0.0, height);
             whole += height;
         }
         shown / whole
@@ -38,14 +39,17 @@ impl Quadtree {
         while distance < reach {
             let place = (eye.xz() + heading * distance) / ground.cell;
             let corner = place.floor().as_i64vec2();
-            if ground.last.is_none_or(|last| corner.min_element() >= 0 && corner.cmplt(last).all()) {
+            if ground.last.is_none_or(|last| corner.min_element() >= 0 && corner.cmplt(last).all())
+            {
                 // The finest page that is loaded is seldom far from the last step's.
-                let page = (level.max(PAGE_LEVEL + 1) - 1..=ground.root_level)
-                    .find_map(|level| self.cache.entries.get(&Node::containing(corner, level))?.loaded.as_ref());
+                let page = (level.max(PAGE_LEVEL + 1) - 1..=ground.root_level).find_map(|level| {
+                    self.cache.entries.get(&Node::containing(corner, level))?.loaded.as_ref()
+                });
                 if let Some((page, _)) = page {
                     level = page.node.level;
                     let height = page.height_at(ground, corner, place.fract_gl().as_vec2());
-                    rise = height.map_or(rise, |height| rise.max((height - eye.y as f32) / distance as f32));
+                    rise = height
+                        .map_or(rise, |height| rise.max((height - eye.y as f32) / distance as f32));
                 }
             }
             distance = distance * STRIDE + cell / 4.0;

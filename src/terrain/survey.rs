@@ -16,7 +16,9 @@ pub fn survey(ground: &Ground) -> FxHashMap<Node, f32> {
     for level in PAGE_LEVEL..ground.root_level {
         let corner = Node::containing(last - 1, level).index;
         let nodes: Vec<_> = (0..=corner.y)
-            .flat_map(|row| (0..=corner.x).map(move |column| Node { level, index: I64Vec2::new(column, row) }))
+            .flat_map(|row| {
+                (0..=corner.x).map(move |column| Node { level, index: I64Vec2::new(column, row) })
+            })
             .collect();
         let coarser: Vec<f32> = (nodes.par_iter())
             .map(|&node| {

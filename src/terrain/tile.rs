@@ -29,7 +29,10 @@ pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Vec<RgbaImage> {
     let grid = page.grid(ground, page.node);
     let sample = |texel: usize| texel as i32 - TILE_BORDER as i32;
     let (column_scales, row_scales): (Vec<f32>, Vec<f32>) = (0..TILE_SIDE)
-        .map(|texel| page.node.origin() + I64Vec2::splat(i64::from(sample(texel)) << page.node.sample_level()))
+        .map(|texel| {
+            page.node.origin()
+                + I64Vec2::splat(i64::from(sample(texel)) << page.node.sample_level())
+        })
         .map(|cell| <(f32, f32)>::from(page.difference_scale(ground, cell)))
         .unzip();
 
@@ -38,9 +41,13 @@ pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Vec<RgbaImage> {
         for column in (0..TILE_SIDE).step_by(4) {
             let at = IVec2::new(sample(column), sample(row));
             let fall = |way: IVec2| grid.four(at - way) - grid.four(at + way);
-            let (x, z) = (fall(IVec2::X) * Vec4::from_slice(&column_scales[column..]), fall(IVec2::Y) * row_scale);
+            let (x, z) = (
+                fall(IVec2::X) * Vec4::from_slice(&column_scales[column..]),
+                fall(IVec2::Y) * row_scale,
+            );
             let y = (x * x + z * z + 1.0).sqrt().recip();
-            let depth = ((water_level - grid.four(at)) / depth_range).clamp(Vec4::NEG_ONE, Vec4::ONE);
+            let depth =
+                ((water_level - grid.four(at)) / depth_range).clamp(Vec4::NEG_ONE, Vec4::ONE);
             let channels = [x * y, y, z * y, depth.abs().sqrt().copysign(depth)].map(to_bytes);
             texels.extend((0..4).map(|lane| channels.map(|channel| channel[lane])));
         }

@@ -29,7 +29,9 @@ impl Frustum {
     /// False only if the box, given relative to the eye, is wholly outside.
     pub fn may_see(&self, low: Vec3, high: Vec3) -> bool {
         let furthest_in = |normal: Vec4, low: f32, high: f32| (normal * low).max(normal * high);
-        let depth = furthest_in(self.x, low.x, high.x) + furthest_in(self.y, low.y, high.y) + furthest_in(self.z, low.z, high.z);
+        let depth = furthest_in(self.x, low.x, high.x)
+            + furthest_in(self.y, low.y, high.y)
+            + furthest_in(self.z, low.z, high.z);
         depth.cmpge(Vec4::ZERO).all()
     }
 }

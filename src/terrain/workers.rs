@@ -10,7 +10,10 @@ pub struct WorkerPanic(String);
 
 pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, WorkerPanic> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+        let text = payload
+            .downcast_ref::<&str>()
+            .copied()
+            .or(payload.downcast_ref::<String>().map(String::as_str));
         WorkerPanic(text.unwrap_or("no cause was given").into())
     })
 }

@@ -82,7 +82,8 @@ impl Declaration {
     pub fn and<V: Vertex>(mut self, rate: Rate) -> Self {
         let stream = self.streams.len() as u32;
         self.streams.push(Stream { stride: size_of::<V>() as u32, rate });
-        self.elements.extend(V::ELEMENTS.iter().map(|element| Element { stream, ..element.clone() }));
+        self.elements
+            .extend(V::ELEMENTS.iter().map(|element| Element { stream, ..element.clone() }));
         self
     }
 
@@ -113,9 +114,17 @@ impl Declaration {
         for (index, element) in self.elements.iter().enumerate() {
             let Element { name, stream, offset, format, .. } = element;
             let stride = self.streams.get(*stream as usize).map_or(0, |stream| stream.stride);
-            require!(stride > 0, Declaration, "`{name}` is in stream {stream}, which doesn't exist");
+            require!(
+                stride > 0,
+                Declaration,
+                "`{name}` is in stream {stream}, which doesn't exist"
+            );
             let last = end(element);
-            require!(last <= stride, Declaration, "`{name}` ends at byte {last}, past the stride of {stride}");
+            require!(
+                last <= stride,
+                Declaration,
+                "`{name}` ends at byte {last}, past the stride of {stride}"
+            );
             let unit = format.layout().scalar.size();
             require!(
                 offset % unit == 0 && stride % unit == 0,
@@ -137,7 +146,9 @@ impl fmt::Display for Declaration {
             let unit = if *rate == Rate::Vertex { "vertex" } else { "instance" };
             writeln!(f, "stream {number}: {stride} bytes per {unit}")?;
             writeln!(f, "  location  offset  format          usage              name")?;
-            for (location, element) in self.elements().filter(|(_, element)| element.stream == number) {
+            for (location, element) in
+                self.elements().filter(|(_, element)| element.stream == number)
+            {
                 let Element { name, offset, format, usage, usage_index, .. } = element;
                 let (format, usage) = (format!("{format:?}"), format!("{usage:?} {usage_index}"));
                 writeln!(f, "  {location:8}  {offset:6}  {format:14}  {usage:17}  {name}")?;

@@ -8,7 +8,8 @@ use crate::gpu::error::require;
 use crate::gpu::shader::Input;
 use crate::gpu::{Error, Result, Shader};
 
-type VertexInput = (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>);
+type VertexInput =
+    (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>);
 
 impl Declaration {
     /// Checks that a vertex shader gets what it expects. Making a pipeline does this too.
@@ -32,7 +33,8 @@ impl Declaration {
                 break;
             }
             if let Some((at, meant)) = self.elements().find(|(_, element)| is_meant(element)) {
-                let fed = element.map_or("nothing".into(), |element| format!("field `{}`", element.name));
+                let fed =
+                    element.map_or("nothing".into(), |element| format!("field `{}`", element.name));
                 return Err(Error::Mismatch(format!(
                     "{described} is fed by {fed}, while field `{}` is at location {at}: \
                      reorder the fields, or give the input `layout(location = {at})`",
@@ -63,19 +65,32 @@ impl Declaration {
     }
 
     /// The declaration in Vulkan's terms, less the elements that the shader doesn't read.
-    pub(in crate::gpu) fn to_vulkan(&self, device: &Device, shader: &Shader) -> Result<VertexInput> {
+    pub(in crate::gpu) fn to_vulkan(
+        &self,
+        device: &Device,
+        shader: &Shader,
+    ) -> Result<VertexInput> {
         self.check_layout()?;
         let limits = &device.adapter.limits;
         let mut bindings = Vec::new();
         for (binding, stream) in (0..).zip(self.streams()) {
-            let (most, longest) = (limits.max_vertex_input_bindings, limits.max_vertex_input_binding_stride);
+            let (most, longest) =
+                (limits.max_vertex_input_bindings, limits.max_vertex_input_binding_stride);
             let fits = binding < most && stream.stride <= longest;
-            require!(fits, Unsupported, "it takes {most} streams, of up to {longest} bytes a vertex");
+            require!(
+                fits,
+                Unsupported,
+                "it takes {most} streams, of up to {longest} bytes a vertex"
+            );
             let input_rate = match stream.rate {
                 Rate::Vertex => vk::VertexInputRate::VERTEX,
                 Rate::Instance => vk::VertexInputRate::INSTANCE,
             };
-            bindings.push(vk::VertexInputBindingDescription { binding, stride: stream.stride, input_rate });
+            bindings.push(vk::VertexInputBindingDescription {
+                binding,
+                stride: stream.stride,
+                input_rate,
+            });
         }
 
         let mut attributes = Vec::new();
@@ -90,17 +105,20 @@ impl Declaration {
                  every device has UPacked1010102 and Short4Norm",
                 input.name
             );
-            let (most, furthest) = (limits.max_vertex_input_attributes, limits.max_vertex_input_attribute_offset);
+            let (most, furthest) =
+                (limits.max_vertex_input_attributes, limits.max_vertex_input_attribute_offset);
             require!(
                 input.location + layout.columns <= most && offset + format.size() <= furthest + 1,
                 Unsupported,
                 "field `{name}` is past its {most} locations or its largest offset, {furthest}"
             );
-            attributes.extend((0..layout.columns).map(|column| vk::VertexInputAttributeDescription {
-                location: input.location + column,
-                binding: *stream,
-                format: layout.vulkan,
-                offset: offset + column * format.size() / layout.columns,
+            attributes.extend((0..layout.columns).map(|column| {
+                vk::VertexInputAttributeDescription {
+                    location: input.location + column,
+                    binding: *stream,
+                    format: layout.vulkan,
+                    offset: offset + column * format.size() / layout.columns,
+                }
             }));
         }
         Ok((bindings, attributes))
@@ -111,7 +129,8 @@ impl Declaration {
 fn bare_name(name: &str) -> String {
     let name = name.rsplit('.').next().unwrap_or(name);
     let without_prefix = ["in", "a", "i", "v"].iter().find_map(|prefix| {
-        name.strip_prefix(prefix).filter(|rest| rest.starts_with(|c: char| c == '_' || c.is_uppercase()))
+        name.strip_prefix(prefix)
+            .filter(|rest| rest.starts_with(|c: char| c == '_' || c.is_uppercase()))
     });
     without_prefix.unwrap_or(name).replace('_', "").to_lowercase()
 }
@@ -121,7 +140,11 @@ fn names_usage(bare_name: &str, element: &Element) -> bool {
     let index = bare_name[word.len()..].parse().unwrap_or(0);
     let is_synonym = matches!(
         (element.usage, word),
-        (Usage::Position, "pos") | (Usage::Colour, "color") | (Usage::TexCoord, "uv") | (Usage::Binormal, "bitangent")
+        (Usage::Position, "pos")
+            | (Usage::Colour, "color")
+            | (Usage::TexCoord, "uv")
+            | (Usage::Binormal, "bitangent")
     );
-    index == element.usage_index && (is_synonym || word == format!("{:?}", element.usage).to_lowercase())
+    index == element.usage_index
+        && (is_synonym || word == format!("{:?}", element.usage).to_lowercase())
 }

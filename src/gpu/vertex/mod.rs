@@ -6,9 +6,11 @@ mod matching;
 mod ready_made;
 
 pub use declaration::{Declaration, Element, Rate, Stream, Usage};
-pub use format::{Field, Format, Scalar};
 pub(super) use format::Numeric;
-pub use ready_made::{PositionColour, PositionColourTexture, PositionNormalTexture, PositionTexture};
+pub use format::{Field, Format, Scalar};
+pub use ready_made::{
+    PositionColour, PositionColourTexture, PositionNormalTexture, PositionTexture,
+};
 
 /// A struct that the GPU can read as a vertex or an instance. Write one with
 /// [`vertex!`](crate::vertex).

@@ -7,13 +7,13 @@ use glam::{Vec2, Vec3};
 /// An sRGB colour. Alpha is how much of the instance's tint applies.
 pub(super) type Colour = [u8; 4];
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub(crate) struct ShapeVertex {
-    pub position: [f32; 3],
-    pub normal: [f32; 3],
-    /// sRGB, with occlusion baked in. Alpha is how much of the instance's tint applies.
-    pub colour: [u8; 4],
+crate::vertex! {
+    pub(crate) struct ShapeVertex {
+        pub position: [f32; 3] => Float3 as Position,
+        pub normal: [f32; 3] => Float3 as Normal,
+        /// sRGB, with occlusion baked in. Alpha is how much of the instance's tint applies.
+        pub colour: [u8; 4] => Colour as Colour,
+    }
 }
 
 impl ShapeVertex {

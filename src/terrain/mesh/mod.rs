@@ -84,7 +84,8 @@ fn adaptive(grid: &Grid, tolerance: f32, thinned: bool) -> Layout {
         thin::thin(&mut mesh, grid, tolerance, fixed);
     }
     let is_left_out = |triangle| {
-        mesh.is_removed(triangle) || mesh.corners(triangle).into_iter().any(|corner| grid.is_hole(mesh.point(corner)))
+        mesh.is_removed(triangle)
+            || mesh.corners(triangle).into_iter().any(|corner| grid.is_hole(mesh.point(corner)))
     };
     let strip = strip::stripify(&mesh, (0..mesh.slots()).map(is_left_out).collect());
     Layout { vertices: mesh.points.into_iter().zip(mesh.heights).collect(), strip, sides }
@@ -100,7 +101,11 @@ fn regular(grid: &Grid, spacing: i32) -> Layout {
     let is_hole = |vertex: Vertex| grid.is_hole(vertices[usize::from(vertex)].0);
     let mut strip = Vec::new();
     for row in 0..last.y {
-        add_ladder(&mut strip, (0..=last.x).map(|column| [at(column, row), at(column, row + 1)]), is_hole);
+        add_ladder(
+            &mut strip,
+            (0..=last.x).map(|column| [at(column, row), at(column, row + 1)]),
+            is_hole,
+        );
     }
     let sides = [
         (0..=last.x).map(|column| at(column, 0)).collect(),
@@ -112,7 +117,11 @@ fn regular(grid: &Grid, spacing: i32) -> Layout {
 }
 
 /// Adds a band of quads to a strip, leaving out those that touch a hole.
-fn add_ladder(strip: &mut Vec<Vertex>, rungs: impl Iterator<Item = [Vertex; 2]>, is_hole: impl Fn(Vertex) -> bool) {
+fn add_ladder(
+    strip: &mut Vec<Vertex>,
+    rungs: impl Iterator<Item = [Vertex; 2]>,
+    is_hole: impl Fn(Vertex) -> bool,
+) {
     let rungs: Vec<_> = rungs.collect();
     for run in rungs.split(|rung| rung.iter().copied().any(&is_hole)).filter(|run| run.len() > 1) {
         if let Some(&last) = strip.last() {
@@ -135,7 +144,8 @@ fn add_skirts(grid: &Grid, layout: Layout) -> (Vec<(IVec2, f32)>, Vec<u16>, Part
         })
     };
     let mut indices: Vec<_> = layout.strip.iter().map(&mut renumber).collect();
-    let sides = layout.sides.each_ref().map(|side| side.iter().map(&mut renumber).collect::<Vec<_>>());
+    let sides =
+        layout.sides.each_ref().map(|side| side.iter().map(&mut renumber).collect::<Vec<_>>());
 
     let (surface, first_hem) = (0..indices.len() as u32, vertices.len() as u32);
     let skirts = sides.map(|side| {
@@ -143,7 +153,7 @@ fn add_skirts(grid: &Grid, layout: Layout) -> (Vec<(IVec2, f32)>, Vec<u16>, Part
         side.iter().for_each(|&top| vertices.push(vertices[usize::from(top)]));
         let mut skirt = Vec::new();
         let is_hole = |vertex: Vertex| grid.is_hole(vertices[usize::from(vertex)].0);
-        add_ladder(&mut skirt, side.into_iter().zip(hems).map(|(top, hem)| [top, hem]), is_hole);
+        add_ladder(&mut skirt, side.into_iter().zip(hems).map(|(top, hem)| [hem, top]), is_hole);
         let start = indices.len() as u32;
         indices.extend(skirt);
         start..indices.len() as u32

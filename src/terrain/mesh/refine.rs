@@ -38,10 +38,16 @@ pub fn frame(grid: &Grid, tolerance: f32) -> (Triangulation, [Vec<Vertex>; 4]) {
         if from != corners[first] {
             points.reverse();
         }
-        [first as Vertex].into_iter().chain(points.into_iter().map(&mut add)).chain([last as Vertex]).collect()
+        [first as Vertex]
+            .into_iter()
+            .chain(points.into_iter().map(&mut add))
+            .chain([last as Vertex])
+            .collect()
     });
     if grid.holes.is_some() {
-        for point in grid.points().filter(|&point| !grid.is_on_border(point) && is_by_hole_edge(grid, point)) {
+        for point in
+            grid.points().filter(|&point| !grid.is_on_border(point) && is_by_hole_edge(grid, point))
+        {
             add(point);
         }
     }
@@ -50,7 +56,9 @@ pub fn frame(grid: &Grid, tolerance: f32) -> (Triangulation, [Vec<Vertex>; 4]) {
 
 /// Both sides of a hole's edge are kept, so that the triangles in it can be left out exactly.
 fn is_by_hole_edge(grid: &Grid, point: IVec2) -> bool {
-    let differs = |index: i32| grid.is_hole(point + IVec2::new(index % 3, index / 3) - 1) != grid.is_hole(point);
+    let differs = |index: i32| {
+        grid.is_hole(point + IVec2::new(index % 3, index / 3) - 1) != grid.is_hole(point)
+    };
     grid.holes.is_some() && (0..9).any(differs)
 }
 
@@ -85,7 +93,9 @@ pub fn refine(mesh: &mut Triangulation, grid: &Grid, tolerance: f32) {
         }
         let Some((queued, triangle)) = queue.pop() else { return };
         // The triangle may have changed since it was queued.
-        if let Some((_, point)) = candidates[triangle as usize].filter(|(error, _)| error.to_bits() == queued) {
+        if let Some((_, point)) =
+            candidates[triangle as usize].filter(|(error, _)| error.to_bits() == queued)
+        {
             mesh.insert(triangle as usize, point, grid.height(point), &mut changed);
         }
     }

@@ -20,14 +20,19 @@ impl Facet {
     /// The rise per step along x and z of the plane through these values at the corners.
     pub fn slope(&self, values: [f32; 3]) -> Vec2 {
         let [a, b, c] = self.points;
-        let along = (c - a).as_vec2() * (values[1] - values[0]) - (b - a).as_vec2() * (values[2] - values[0]);
+        let along = (c - a).as_vec2() * (values[1] - values[0])
+            - (b - a).as_vec2() * (values[2] - values[0]);
         -along.perp() / area(self.points) as f32
     }
 
     /// Visits the samples in and on the triangle, four of a row at a time: the first one's place,
     /// and how far each lies above the triangle. Lanes past the triangle's edge hold 0.
     #[inline(always)]
-    pub fn scan(&self, grid: &Grid, mut visit: impl FnMut(IVec2, Vec4) -> ControlFlow<()>) -> ControlFlow<()> {
+    pub fn scan(
+        &self,
+        grid: &Grid,
+        mut visit: impl FnMut(IVec2, Vec4) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let slope = self.slope(self.heights);
         let [mut top, mut middle, mut bottom] = self.points;
         if top.y > middle.y {
@@ -43,12 +48,14 @@ impl Facet {
         let (long, upper, lower) = (run(top, bottom), run(top, middle), run(middle, bottom));
         for row in top.y..=bottom.y {
             let one = top.x as f32 + long * (row - top.y) as f32;
-            let other = middle.x as f32 + (row - middle.y) as f32 * if row < middle.y { upper } else { lower };
+            let other = middle.x as f32
+                + (row - middle.y) as f32 * if row < middle.y { upper } else { lower };
             // An edge passes a sample by at least 1/128 of a step, or not at all.
             let (west, east) = if one < other { (one, other) } else { (other, one) };
             let (first, last) = ((west + 0.998) as i32, (east + 0.002) as i32);
             let mut at = IVec2::new(first, row);
-            let mut plane = self.heights[0] + slope.dot((at - self.points[0]).as_vec2()) + LANES * slope.x;
+            let mut plane =
+                self.heights[0] + slope.dot((at - self.points[0]).as_vec2()) + LANES * slope.x;
             while at.x <= last {
                 let inside = LANES.cmple(Vec4::splat((last - at.x) as f32));
                 visit(at, Vec4::select(inside, grid.four(at) - plane, Vec4::ZERO))?;
@@ -84,7 +91,11 @@ impl Facet {
         let within = self.scan(grid, |_, errors| {
             let squares = (errors * scale) * (errors * scale);
             sum += squares * squares;
-            if squares.cmpgt(Vec4::ONE).any() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if squares.cmpgt(Vec4::ONE).any() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         within.is_continue().then(|| sum.element_sum())
     }

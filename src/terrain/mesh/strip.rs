@@ -7,9 +7,12 @@ use super::triangulation::{Edge, Triangulation, Vertex, next, previous};
 pub fn stripify(mesh: &Triangulation, mut left_out: Vec<bool>) -> Vec<Vertex> {
     let done = &mut left_out;
     let open = |done: &[bool], edge: Edge| mesh.twin(edge).filter(|twin| !done[twin / 3]);
-    let ways = |done: &[bool], triangle: usize| (0..3).filter(|side| open(done, 3 * triangle + side).is_some()).count();
+    let ways = |done: &[bool], triangle: usize| {
+        (0..3).filter(|side| open(done, 3 * triangle + side).is_some()).count()
+    };
     let best_exit = |done: &[bool], edges: &[Edge]| {
-        let exits = edges.iter().filter_map(|&edge| Some((ways(done, open(done, edge)? / 3), edge)));
+        let exits =
+            edges.iter().filter_map(|&edge| Some((ways(done, open(done, edge)? / 3), edge)));
         exits.min_by_key(|&(ways, _)| ways).map(|(_, edge)| edge)
     };
 
@@ -21,7 +24,9 @@ pub fn stripify(mesh: &Triangulation, mut left_out: Vec<bool>) -> Vec<Vertex> {
         while frontier.pop_if(|triangle| done[*triangle]).is_some() {}
         let nearby = frontier.iter().rev().take(24).copied().filter(|&triangle| !done[triangle]);
         let start = nearby.min_by_key(|&triangle| ways(done, triangle));
-        let Some(first) = start.or_else(|| unseen.find(|&triangle| !done[triangle])) else { return strip };
+        let Some(first) = start.or_else(|| unseen.find(|&triangle| !done[triangle])) else {
+            return strip;
+        };
         done[first] = true;
         let edges = [3 * first, 3 * first + 1, 3 * first + 2];
         let mut exit = best_exit(done, &edges).unwrap_or(edges[0]);

@@ -32,7 +32,9 @@ fn height_at(layout: &Layout, at: Vec2) -> Option<f32> {
 }
 
 fn hills(noise: &[f32]) -> Vec<f32> {
-    let wave = |index: usize| 9.0 * ((index % PITCH) as f32 * 0.3).sin() * ((index / PITCH) as f32 * 0.2).cos();
+    let wave = |index: usize| {
+        9.0 * ((index % PITCH) as f32 * 0.3).sin() * ((index / PITCH) as f32 * 0.2).cos()
+    };
     noise.iter().enumerate().map(|(index, noise)| wave(index) + noise).collect()
 }
 
@@ -78,11 +80,16 @@ proptest! {
 
 #[test]
 fn the_finest_meshes_split_cells_from_south_west_to_north_east() {
-    let heights: Vec<f32> = (0..PITCH * PITCH).map(|index| [1.0, -1.0][(index % PITCH + index / PITCH) % 2]).collect();
+    let heights: Vec<f32> =
+        (0..PITCH * PITCH).map(|index| [1.0, -1.0][(index % PITCH + index / PITCH) % 2]).collect();
     let grid = grid(&heights, None, IVec2::splat(8));
     for layout in [adaptive(&grid, 0.01, true), regular(&grid, 1)] {
         for cell in (Grid { last: grid.last - 1, ..grid }).points() {
-            assert_eq!(height_at(&layout, cell.as_vec2() + 0.5), Some(grid.height(cell + IVec2::X)), "at {cell}");
+            assert_eq!(
+                height_at(&layout, cell.as_vec2() + 0.5),
+                Some(grid.height(cell + IVec2::X)),
+                "at {cell}"
+            );
         }
     }
 }
@@ -90,11 +97,17 @@ fn the_finest_meshes_split_cells_from_south_west_to_north_east() {
 #[test]
 fn holes_are_left_out_and_nothing_else_is() {
     let heights = vec![0.0; PITCH * PITCH];
-    let holes: Vec<_> = (0..PITCH * PITCH).map(|index| index % PITCH < 12 && (10..20).contains(&(index / PITCH))).collect();
+    let holes: Vec<_> = (0..PITCH * PITCH)
+        .map(|index| index % PITCH < 12 && (10..20).contains(&(index / PITCH)))
+        .collect();
     let grid = grid(&heights, Some(&holes), IVec2::splat(32));
     for layout in [adaptive(&grid, 1.0, true), regular(&grid, 1)] {
         for point in grid.points() {
-            assert_eq!(height_at(&layout, point.as_vec2()).is_none(), grid.is_hole(point), "at {point}");
+            assert_eq!(
+                height_at(&layout, point.as_vec2()).is_none(),
+                grid.is_hole(point),
+                "at {point}"
+            );
         }
     }
 }
@@ -109,7 +122,11 @@ fn skirts_face_outward_and_are_wound_like_the_surface() {
         for corners in triangles(&indices[skirt.start as usize..skirt.end as usize]) {
             let [a, b, c] = corners.map(|corner| {
                 let (at, height) = vertices[corner];
-                Vec3::new(at.x as f32, height - f32::from(corner >= parts.first_hem as usize), at.y as f32)
+                Vec3::new(
+                    at.x as f32,
+                    height - f32::from(corner >= parts.first_hem as usize),
+                    at.y as f32,
+                )
             });
             let (facing, outward) = ((c - a).cross(b - a), side.outward().as_vec2());
             assert!(facing.x * outward.x + facing.z * outward.y > 0.0, "{side:?}");

@@ -71,13 +71,17 @@ impl Triangulation {
     /// The edges that leave a vertex inside the mesh, in turn.
     pub fn spokes(&self, vertex: Vertex) -> impl Iterator<Item = Edge> {
         let first = self.leaving[usize::from(vertex)] as Edge;
-        std::iter::successors(Some(first), move |&edge| self.twin(previous(edge)).filter(|&edge| edge != first))
+        std::iter::successors(Some(first), move |&edge| {
+            self.twin(previous(edge)).filter(|&edge| edge != first)
+        })
     }
 
     /// Walks from a triangle to the one that holds a point. This ends in a Delaunay mesh.
     pub fn locate(&self, mut triangle: usize, point: IVec2) -> usize {
         let is_beyond = |&edge: &Edge| self.side_of(edge, point) < 0;
-        while let Some(twin) = (3 * triangle..3 * triangle + 3).find(is_beyond).and_then(|edge| self.twin(edge)) {
+        while let Some(twin) =
+            (3 * triangle..3 * triangle + 3).find(is_beyond).and_then(|edge| self.twin(edge))
+        {
             triangle = twin / 3;
         }
         triangle
@@ -88,7 +92,13 @@ impl Triangulation {
     }
 
     /// Adds a point in or on a triangle, keeps the mesh Delaunay, and lists the triangles changed.
-    pub fn insert(&mut self, triangle: usize, point: IVec2, height: f32, changed: &mut Vec<usize>) -> Vertex {
+    pub fn insert(
+        &mut self,
+        triangle: usize,
+        point: IVec2,
+        height: f32,
+        changed: &mut Vec<usize>,
+    ) -> Vertex {
         let vertex = self.add_vertex(point, height);
         let own = [3 * triangle, 3 * triangle + 1, 3 * triangle + 2];
         // The edges round the hole that the point will fill with a fan.
@@ -105,7 +115,10 @@ impl Triangulation {
                 None => is_closed = false,
             }
         }
-        let rim: Vec<_> = rim.into_iter().map(|edge| (self.start(edge), self.start(next(edge)), self.twin(edge))).collect();
+        let rim: Vec<_> = rim
+            .into_iter()
+            .map(|edge| (self.start(edge), self.start(next(edge)), self.twin(edge)))
+            .collect();
         slots.resize_with(rim.len(), || self.add_triangle());
         for (index, &(from, to, outside)) in rim.iter().enumerate() {
             let before = (index > 0).then(|| 3 * slots[index - 1] + 1);
@@ -115,7 +128,9 @@ impl Triangulation {
 
         changed.clone_from(&slots);
         while let Some(triangle) = slots.pop() {
-            if let Some(twin) = self.twin(3 * triangle).filter(|_| self.breaks_delaunay(3 * triangle)) {
+            if let Some(twin) =
+                self.twin(3 * triangle).filter(|_| self.breaks_delaunay(3 * triangle))
+            {
                 self.flip(3 * triangle);
                 slots.extend([triangle, twin / 3]);
                 changed.push(twin / 3);
@@ -131,7 +146,8 @@ impl Triangulation {
     }
 
     fn breaks_delaunay(&self, edge: Edge) -> bool {
-        let Some([a, b, c, d]) = self.quad(edge).map(|quad| quad.map(|vertex| self.point(vertex))) else {
+        let Some([a, b, c, d]) = self.quad(edge).map(|quad| quad.map(|vertex| self.point(vertex)))
+        else {
             return false;
         };
         let [p, q, r] = [a, b, c].map(|corner| (corner - d).as_i64vec2());
@@ -146,14 +162,17 @@ impl Triangulation {
     /// the last corner of both triangles.
     pub fn flip(&mut self, edge: Edge) {
         let (Some(twin), Some([a, b, c, d])) = (self.twin(edge), self.quad(edge)) else { return };
-        let [bc, ca, ad, db] = [next(edge), previous(edge), next(twin), previous(twin)].map(|edge| self.twin(edge));
+        let [bc, ca, ad, db] =
+            [next(edge), previous(edge), next(twin), previous(twin)].map(|edge| self.twin(edge));
         self.set(edge / 3, [a, d, c], [ad, None, ca]);
         self.set(twin / 3, [d, b, c], [db, bc, Some(edge / 3 * 3 + 1)]);
     }
 
     /// Removes the inner vertex that an edge starts from, by sliding it to the edge's other end.
     pub fn collapse(&mut self, edge: Edge) {
-        let (Some(twin), Some([gone, kept, ..])) = (self.twin(edge), self.quad(edge)) else { return };
+        let (Some(twin), Some([gone, kept, ..])) = (self.twin(edge), self.quad(edge)) else {
+            return;
+        };
         for spoke in self.spokes(gone).collect::<Vec<_>>() {
             self.starts[spoke] = kept;
         }

@@ -1,0 +1,11 @@
+layout(constant_id = 0) const bool TEXTURED = true;
+layout(constant_id = 1) const bool DRAPED = false;
+layout(constant_id = 2) const bool CHUNK_COLOURS = false;
+
+layout(push_constant) uniform BasicPush {
+    mat4 cells_to_clip;
+    vec4 drape;
+    vec3 to_sun;
+    float plain_from;
+    vec3 mean_colour;
+};

@@ -1,0 +1,26 @@
+// `ShapeVertex` and `ModelInstance` in src/render/models.rs.
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 colour;
+layout(location = 3) in vec3 centre;
+layout(location = 4) in vec4 rotation;
+layout(location = 5) in vec3 half_size;
+layout(location = 6) in vec4 tint;
+
+vec3 rotated(vec3 v) {
+    return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);
+}
+
+// Relative to the eye.
+vec3 model_position() {
+    return centre + rotated(position * half_size);
+}
+
+vec3 model_normal() {
+    return rotated(normalize(normal / half_size));
+}
+
+vec3 model_colour() {
+    return colour.rgb * mix(vec3(1.0), tint.rgb, colour.a);
+}

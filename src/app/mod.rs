@@ -1,0 +1,19 @@
+//! The command line and the window. They use only the library's public API.
+
+pub mod devices;
+pub mod draw_args;
+pub mod framing;
+pub mod info;
+pub mod map_args;
+pub mod outputs;
+pub mod render;
+pub mod stage;
+
+/// Writes a line to standard error. A note that can't be written is no reason to stop.
+macro_rules! note {
+    ($($message:tt)*) => {{
+        use std::io::Write;
+        let _ = writeln!(std::io::stderr(), $($message)*);
+    }};
+}
+pub(crate) use note;

@@ -1,0 +1,113 @@
+//! `escarp render`: finished frames, with no display.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use escarp::gpu::{Canvas, CanvasOptions, Gpu};
+use escarp::physics::Controls;
+use indicatif::ProgressIterator;
+
+use super::draw_args::DrawArgs;
+use super::map_args::MapArgs;
+use super::outputs;
+use super::stage::Stage;
+use crate::bench::flight::{Flight, Pose};
+
+const TICK: f64 = 1.0 / 60.0;
+
+#[derive(Debug, clap::Args)]
+pub struct RenderArgs {
+    /// The PNG to write
+    #[arg(short, long, value_name = "OUT.png")]
+    output: PathBuf,
+
+    /// Also writes depth: 32-bit float metres along the camera's axis, infinite for sky
+    #[arg(long, value_name = "OUT.tiff")]
+    depth: Option<PathBuf>,
+
+    /// Writes every frame of a flight, as OUT-0000.png and so on
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["eye", "target"])]
+    flight: Option<PathBuf>,
+
+    #[command(flatten)]
+    map: MapArgs,
+
+    #[command(flatten)]
+    draw: DrawArgs,
+}
+
+pub fn run(args: &RenderArgs) -> anyhow::Result<()> {
+    let is_other_format =
+        args.output.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png"));
+    ensure!(
+        !is_other_format,
+        "the picture is a PNG; name it {}",
+        args.output.with_extension("png").display()
+    );
+    let flight = args.flight.as_deref().map(Flight::read).transpose()?;
+    let stage = Stage::open(&args.map, &args.draw)?;
+    let mut scene = stage.scene(&args.draw)?;
+    let still = [Pose { eye: scene.camera.position, target: scene.camera.target() }];
+    let poses = flight.as_ref().map_or(&still[..], |flight| &flight.frames);
+
+    let name = |path: &Path, frame: usize| {
+        if flight.is_some() { numbered(path, frame) } else { path.into() }
+    };
+    let files: Vec<_> = (0..poses.len())
+        .map(|frame| {
+            (name(&args.output, frame), args.depth.as_ref().map(|depth| name(depth, frame)))
+        })
+        .collect();
+    outputs::check(
+        files
+            .iter()
+            .flat_map(|(picture, depth)| std::iter::once(picture).chain(depth))
+            .map(PathBuf::as_path),
+        stage.files.iter().chain(&args.flight).map(PathBuf::as_path).chain(args.draw.inputs()),
+    )?;
+
+    let options = args.draw.render_options(true)?;
+    args.draw.validated(|gpu| {
+        let canvas_options = CanvasOptions {
+            size: args.draw.size_or_default(),
+            samples: args.draw.samples(true),
+            keep_depth: args.depth.is_some(),
+            timestamps: false,
+            ..Default::default()
+        };
+        let mut canvas = Canvas::new(&Gpu::new(&gpu)?, canvas_options)?;
+        let mut renderer = stage.renderer(&canvas, options)?;
+        let mut physics = None;
+        let bar = if flight.is_some() {
+            indicatif::ProgressBar::new(poses.len() as u64)
+        } else {
+            indicatif::ProgressBar::hidden()
+        };
+        for (pose, (picture, depth)) in poses.iter().zip(&files).progress_with(bar) {
+            if flight.is_some() {
+                scene.camera.position = pose.eye;
+                scene.camera.look_at(pose.target);
+            }
+            let physics = match &mut physics {
+                Some(physics) => physics,
+                none => none.insert(stage.physics(&args.draw, &scene.camera)?),
+            };
+            physics.advance(TICK, &Controls::default());
+            scene.models = physics.models().collect();
+            renderer.draw(&mut canvas, &scene)?;
+            scene.seconds += TICK;
+            canvas.save_png(picture)?;
+            depth
+                .iter()
+                .try_for_each(|depth| outputs::save_depth(&canvas, &scene.camera, depth))?;
+        }
+        Ok(())
+    })
+}
+
+/// `out.png` becomes `out-0007.png`.
+fn numbered(path: &Path, frame: usize) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{frame:04}"));
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+}

@@ -1,0 +1,116 @@
+//! The world that the arguments describe: its terrain, its opening scene and its physics.
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use escarp::Camera;
+use escarp::glam::{DVec3, UVec2};
+use escarp::gpu::Canvas;
+use escarp::heights::{Endless, HeightSource, Heightmap, Terrain};
+use escarp::physics::World;
+use escarp::render::{Look, RenderOptions, Renderer, Scene, Sun};
+
+use super::draw_args::DrawArgs;
+use super::map_args::MapArgs;
+use super::{framing, note};
+
+/// The flying camera crosses a map in about this long.
+const CROSSING_SECONDS: f64 = 40.0;
+const ENDLESS_SPEED: f64 = 150.0;
+
+pub struct Stage {
+    pub terrain: Terrain,
+    /// The map's files; none for the endless world.
+    pub files: Vec<PathBuf>,
+    /// What was assumed in reading them.
+    pub assumed: Vec<String>,
+    water_level: Option<f32>,
+    /// An eye and a target.
+    view: (DVec3, DVec3),
+}
+
+impl Stage {
+    /// Opens the map, or else the endless world, and prints what was assumed.
+    pub fn open(map: &MapArgs, draw: &DrawArgs) -> anyhow::Result<Self> {
+        let stage = if map.paths.is_empty() {
+            Self::endless(draw)
+        } else {
+            Self::of_map(map.open()?, draw)
+        };
+        stage.assumed.iter().for_each(|assumption| note!("assumed: {assumption}"));
+        Ok(stage)
+    }
+
+    pub fn endless(draw: &DrawArgs) -> Self {
+        let world = Endless::new(draw.seed);
+        let water_level = Some(draw.water.map_or(Endless::WATER_LEVEL, |level| level as f32));
+        Self {
+            view: world.viewpoint(),
+            terrain: Terrain::new(world),
+            files: Vec::new(),
+            assumed: Vec::new(),
+            water_level,
+        }
+    }
+
+    pub fn of_map(map: Heightmap, draw: &DrawArgs) -> Self {
+        let (files, assumed) = (map.files().to_vec(), map.assumed().to_vec());
+        let view = framing::whole_map(&map, draw.fov, draw.size_or_default());
+        let terrain = match map.terrace_height() {
+            Some(_) if draw.look == Look::Full => Terrain::new(escarp::heights::Smoothed(map)),
+            _ => Terrain::new(map),
+        };
+        Self { terrain, files, assumed, water_level: draw.water.map(|level| level as f32), view }
+    }
+
+    /// The opening camera and sun.
+    pub fn scene(&self, draw: &DrawArgs) -> anyhow::Result<Scene> {
+        let source = self.terrain.source();
+        let eye = draw.eye.unwrap_or(self.view.0);
+        let target = draw.target.unwrap_or(match source.size() {
+            Some(_) => self.view.1,
+            None => eye + (self.view.1 - self.view.0),
+        });
+        ensure!(
+            eye != target,
+            "the eye and the target are the same point; change --eye or --target"
+        );
+        let mut camera = Camera::looking_at(eye, target);
+        camera.fov = draw.fov;
+        camera.near = camera.near.min(source.cell_size().min_element() as f32 / 10.0);
+        let extent = |size: UVec2| (size.as_dvec2() * source.cell_size()).max_element();
+        camera.speed = source.size().map_or(ENDLESS_SPEED, |size| extent(size) / CROSSING_SECONDS);
+
+        let mut scene = Scene::new(camera);
+        scene.sun = draw.sun.unwrap_or(match draw.look {
+            Look::Basic => Sun::CLASSIC,
+            // Low and from the left of the opening view, which shows relief best.
+            Look::Full => {
+                let ahead = self.view.1 - self.view.0;
+                let heading = ahead.x.atan2(-ahead.z).to_degrees() as f32;
+                Sun { azimuth: (heading - 95.0).rem_euclid(360.0).round(), elevation: 24.0 }
+            }
+        });
+        Ok(scene)
+    }
+
+    pub fn renderer(
+        &self,
+        canvas: &Canvas,
+        mut options: RenderOptions,
+    ) -> anyhow::Result<Renderer> {
+        options.water_level = self.water_level;
+        Ok(Renderer::new(canvas, &self.terrain, &options)?)
+    }
+
+    /// Physics on this terrain, with `--bodies` dropped in front of the camera.
+    pub fn physics(&self, draw: &DrawArgs, camera: &Camera) -> anyhow::Result<World> {
+        let mut world = World::new(self.terrain.clone());
+        self.furnish(&mut world, draw);
+        world.drop_bodies(draw.bodies as usize, camera.position, camera.forward())?;
+        Ok(world)
+    }
+
+    /// Makes this stage's trees and rocks solid, if they are drawn.
+    pub fn furnish(&self, _world: &mut World, _draw: &DrawArgs) {}
+}

@@ -1,0 +1,278 @@
+//! The GPU's copy of the quadtree's meshes and tiles, and the draws that both looks share.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DVec3, I64Vec2, Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use crate::Camera;
+use crate::gpu::{
+    Cull, Declaration, Gpu, IndexBuffer, Pass, Patch, PipelineDesc, Rate, Result, Texture,
+    Topology, VertexBuffer, Winding,
+};
+use crate::heights::Placement;
+use crate::terrain::{
+    Changes, Chunk, Ground, Mesh, MeshId, PAGE_STEPS, Parts, TILE_BORDER, TILE_SIDE, View,
+};
+
+pub(super) const CELLS_PER_REPEAT: i64 = 30;
+
+crate::vertex! {
+    /// The terrain's vertex: the classic 44 bytes.
+    pub struct TerrainVertex {
+        /// Location 0.
+        pub position: Vec3 => Float3 as Position,
+        /// Location 1.
+        pub normal: Vec3 => Float3 as Normal,
+        /// Location 2, in repeats of the ground texture.
+        pub uv: Vec2 => Float2 as TexCoord,
+        /// Location 3: the way along the surface that u grows.
+        pub tangent: Vec3 => Float3 as Tangent,
+    }
+}
+
+crate::vertex! {
+    /// What differs between chunks. As a second stream it needs no state change between draws.
+    pub(super) struct ChunkInstance {
+        /// The chunk's corner in whole cells from the eye's cell, then its `uv` there.
+        corner: [f32; 4] => Float4 as Position[1],
+        /// Where that corner is in the atlas, and how far one cell goes.
+        tile: [f32; 4] => Float4 as TexCoord[1],
+        /// The first vertex of the skirts' lower edge, and how far to lower it.
+        hem: [f32; 2] => Float2 as Custom,
+        tint: [u8; 4] => Colour as Colour,
+    }
+}
+
+/// The camera's place over the terrain, split so that `f32` never holds a large number.
+#[derive(Clone, Copy)]
+pub(super) struct Eye {
+    pub view: View,
+    /// The cell that it is over.
+    pub cell: I64Vec2,
+    /// From whole cells counted from that one, and heights, to ground space relative to the eye.
+    pub from_cells: Mat4,
+    pub ground_to_world: Mat3,
+    pub relative_to_clip: Mat4,
+    pub position: DVec3,
+}
+
+impl Eye {
+    pub fn new(camera: &Camera, size: UVec2, ground: &Ground, placement: Placement) -> Self {
+        let to_world: DAffine3 = Ground::to_world(placement);
+        let eye = to_world.inverse().transform_point3(camera.position);
+        let (ground_to_world, relative_to_clip) =
+            (to_world.matrix3.as_mat3(), camera.relative_to_clip(size));
+        let to_clip = relative_to_clip * Mat4::from_mat3(ground_to_world);
+        let cell = (eye.xz() / ground.cell).floor();
+        let (within, scale) = ((eye.xz() - cell * ground.cell).as_vec2(), ground.cell.as_vec2());
+        Self {
+            view: View { eye, to_clip, focal_length: camera.focal_length(size) },
+            cell: cell.as_i64vec2(),
+            from_cells: Mat4::from_translation(-Vec3::new(within.x, eye.y as f32, within.y))
+                * Mat4::from_scale(Vec3::new(scale.x, 1.0, scale.y)),
+            ground_to_world,
+            relative_to_clip,
+            position: camera.position,
+        }
+    }
+
+    /// A direction in the world, in ground space.
+    pub fn to_ground(&self, direction: Vec3) -> Vec3 {
+        self.ground_to_world.transpose() * direction
+    }
+}
+
+/// The choices that the terrain's pipelines are made again for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Variant {
+    pub mirrored: bool,
+    pub wireframe: bool,
+    pub chunk_colours: bool,
+}
+
+impl Variant {
+    /// What every pipeline that draws chunks has in common.
+    pub fn describe(self) -> PipelineDesc<'static> {
+        PipelineDesc {
+            declaration: Declaration::of::<TerrainVertex>().and::<ChunkInstance>(Rate::Instance),
+            topology: Topology::TriangleStrip,
+            // Terrain is wound against the models, as it classically was. A mirror turns its
+            // triangles round, so the twin pipeline culls the other side.
+            front: Winding::Clockwise,
+            cull: if self.mirrored { Cull::Front } else { Cull::Back },
+            wireframe: self.wireframe,
+            ..Default::default()
+        }
+    }
+}
+
+struct GpuMesh {
+    vertices: VertexBuffer,
+    indices: IndexBuffer,
+    parts: Parts,
+}
+
+pub(super) struct Chunks {
+    pub atlas: Texture,
+    /// This frame's, in drawing order.
+    pub visible: Vec<Chunk>,
+    meshes: FxHashMap<MeshId, GpuMesh>,
+    instances: Vec<ChunkInstance>,
+}
+
+impl Chunks {
+    pub fn new(gpu: &Gpu, ground: &Ground, mip_levels: usize) -> Result<Self> {
+        // A small map has fewer pages, at all levels, than the largest atlas has room for.
+        let pages = ground.last.map_or(u64::MAX, |last| {
+            let count = |level: u32| {
+                ((((last - 1) / PAGE_STEPS as i64) >> level) + 1).element_product() as u64
+            };
+            (0..=ground.root_level).map(count).sum()
+        });
+        let fits = |size: &UVec2| u64::from((*size / TILE_SIDE as u32).element_product()) >= pages;
+        let largest = UVec2::new(4096, 8192.min(gpu.info().max_image_side));
+        let size = (9..=12).map(|power| UVec2::splat(1 << power)).find(fits).unwrap_or(largest);
+        let atlas = Texture::blank(gpu, "normal atlas", size, mip_levels as u32)?;
+        Ok(Self { atlas, visible: Vec::new(), meshes: FxHashMap::default(), instances: Vec::new() })
+    }
+
+    pub fn tile_slots(&self) -> u32 {
+        (self.atlas.size() / TILE_SIDE as u32).element_product()
+    }
+
+    fn tile_origin(&self, slot: u32) -> UVec2 {
+        let columns = self.atlas.size().x / TILE_SIDE as u32;
+        UVec2::new(slot % columns, slot / columns) * TILE_SIDE as u32
+    }
+
+    /// Takes each change off the list as it is made, so that a failure loses none.
+    pub fn upload(&mut self, gpu: &Gpu, changes: &mut Changes) -> Result<()> {
+        while let Some((id, mesh)) = changes.new_meshes.last() {
+            self.meshes.insert(*id, GpuMesh::new(gpu, mesh)?);
+            changes.new_meshes.pop();
+        }
+        changes.dropped_meshes.drain(..).for_each(|id| drop(self.meshes.remove(&id)));
+        let patches = changes.new_tiles.iter().flat_map(|(&slot, levels)| {
+            let origin = self.tile_origin(slot);
+            (0..).zip(levels).map(move |(mip_level, texels)| Patch {
+                mip_level,
+                origin: origin >> mip_level,
+                texels,
+            })
+        });
+        self.atlas.write(gpu, patches)?;
+        changes.new_tiles.clear();
+        Ok(())
+    }
+
+    pub fn show(&mut self, visible: Vec<Chunk>, eye: &Eye) {
+        let texel = self.atlas.size().as_vec2().recip();
+        let instance = |chunk: &Chunk| {
+            let (origin, tile) = (chunk.node.origin(), chunk.tile);
+            let uv = origin.rem_euclid(I64Vec2::splat(CELLS_PER_REPEAT)).as_vec2()
+                / CELLS_PER_REPEAT as f32;
+            let per_cell = ((1u64 << tile.node.sample_level()) as f32).recip();
+            let in_tile =
+                (origin - tile.node.origin()).as_vec2() * per_cell + (TILE_BORDER as f32 + 0.5);
+            let both = |first: Vec2, second: Vec2| [first.x, first.y, second.x, second.y];
+            ChunkInstance {
+                corner: both((origin - eye.cell).as_vec2(), uv),
+                tile: both(
+                    (self.tile_origin(tile.slot).as_vec2() + in_tile) * texel,
+                    per_cell * texel,
+                ),
+                hem: [self.meshes[&chunk.mesh].parts.first_hem as f32, chunk.skirt_depth],
+                tint: tint(chunk),
+            }
+        };
+        self.instances = visible.iter().map(instance).collect();
+        self.visible = visible;
+    }
+
+    /// Draws each chunk for which `prepare`, having set its pipeline, returns true.
+    pub fn draw(
+        &self,
+        pass: &mut Pass,
+        mut prepare: impl FnMut(&mut Pass, &Chunk) -> Result<bool>,
+    ) -> Result<()> {
+        self.draw_parts(pass, |pass, chunk, parts| {
+            let wanted = prepare(pass, chunk)?;
+            Ok(wanted
+                .then(|| std::iter::once(parts.surface.clone()).chain(skirts(parts, chunk.skirts))))
+        })
+    }
+
+    /// Draws the skirts that stand on the map's edge.
+    pub fn draw_rims(&self, pass: &mut Pass) -> Result<()> {
+        self.draw_parts(pass, |_, chunk, parts| {
+            Ok(chunk.rims.contains(&true).then(|| skirts(parts, chunk.rims)))
+        })
+    }
+
+    fn draw_parts<'a, R: Iterator<Item = Range<u32>>>(
+        &'a self,
+        pass: &mut Pass,
+        mut ranges: impl FnMut(&mut Pass, &Chunk, &'a Parts) -> Result<Option<R>>,
+    ) -> Result<()> {
+        pass.vertex_slice(1, &self.instances)?;
+        for (number, chunk) in (0..).zip(&self.visible) {
+            let mesh = &self.meshes[&chunk.mesh];
+            let Some(ranges) = ranges(pass, chunk, &mesh.parts)? else { continue };
+            pass.vertex_buffer(0, &mesh.vertices)?;
+            pass.index_buffer(&mesh.indices)?;
+            for indices in ranges.filter(|indices| !indices.is_empty()) {
+                pass.draw_indexed(indices, number..number + 1)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn skirts(parts: &Parts, wanted: [bool; 4]) -> impl Iterator<Item = Range<u32>> {
+    parts
+        .skirts
+        .iter()
+        .zip(wanted)
+        .filter(|&(_, wanted)| wanted)
+        .map(|(indices, _)| indices.clone())
+}
+
+/// A hue for each level, in a chequer of light and dark.
+fn tint(chunk: &Chunk) -> [u8; 4] {
+    const HUES: [[u8; 3]; 6] = [
+        [255, 90, 90],
+        [255, 200, 70],
+        [110, 255, 110],
+        [80, 230, 255],
+        [130, 130, 255],
+        [255, 120, 255],
+    ];
+    let is_dark = chunk.node.index.element_sum() & 1 == 1;
+    let [red, green, blue] = HUES[chunk.node.level as usize % HUES.len()]
+        .map(|value| if is_dark { value / 3 * 2 } else { value });
+    [red, green, blue, 255]
+}
+
+impl GpuMesh {
+    fn new(gpu: &Gpu, mesh: &Mesh) -> Result<Self> {
+        let vertices: Vec<_> = (mesh.positions.iter().zip(&mesh.normals))
+            .map(|(&position, &normal)| TerrainVertex {
+                position,
+                normal,
+                uv: position.xz() / CELLS_PER_REPEAT as f32,
+                tangent: Vec3::new(normal.y, -normal.x, 0.0).normalize(),
+            })
+            .collect();
+        let (vertices, indices) =
+            (VertexBuffer::new(gpu, &vertices)?, IndexBuffer::new(gpu, &mesh.indices)?);
+        Ok(Self { vertices, indices, parts: mesh.parts.clone() })
+    }
+}
+
+/// Widens the viewport, and returns the matrix that shrinks clip space to match. Triangles that
+/// cross the picture's edge are then cut by the scissor, which is cheaper than clipping them.
+pub(super) fn guard_band(pass: &mut Pass, on: bool) -> Mat4 {
+    let shrink = pass.widen_viewport(if on { crate::tune("GUARD", 2.0) } else { 1.0 }).recip();
+    Mat4::from_scale(Vec3::new(shrink, shrink, 1.0))
+}

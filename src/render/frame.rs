@@ -1,0 +1,205 @@
+//! The frame, top to bottom. The window, `render` and `bench` all record it with this code.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::Vec3;
+
+use super::basic::{self, Basic};
+use super::chunks::{Chunks, Eye, Variant};
+use super::models::Models;
+use super::rim::Rim;
+use super::{Digits, Feature, Flare, Look, RenderError, RenderOptions, Scene};
+use crate::gpu::{self, Canvas, Frame};
+use crate::heights::{Placement, Terrain};
+use crate::terrain::{Ground, Quadtree, TileStyle};
+
+/// A little more than the real sun's, so that a ridge hides the flare over a few frames.
+pub(super) const SUN_RADIUS: f32 = 0.009;
+
+/// Where the CPU's time for one frame went. Waiting for an earlier frame is in none of these.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FrameCost {
+    /// Choosing and culling chunks, and waiting for them if the scene asks for that.
+    pub select: Duration,
+    /// Staging new chunks and lighting.
+    pub upload: Duration,
+    /// Recording the passes.
+    pub record: Duration,
+}
+
+/// Draws one terrain.
+pub struct Renderer {
+    ground: Arc<Ground>,
+    placement: Placement,
+    options: RenderOptions,
+    tree: Quadtree,
+    chunks: Chunks,
+    variant: Variant,
+    basic: Basic,
+    rim: Rim,
+    models: Models,
+    flare: Option<Flare>,
+    /// Made when there is first something to write.
+    digits: Option<Digits>,
+    seconds: f64,
+}
+
+impl Renderer {
+    /// Prepares to draw to this canvas, or to any on its GPU with as many samples.
+    pub fn new(
+        canvas: &Canvas,
+        terrain: &Terrain,
+        options: &RenderOptions,
+    ) -> Result<Self, RenderError> {
+        check_placement(terrain.placement())?;
+        require(
+            (0.0..f32::INFINITY).contains(&options.pixel_error),
+            "the pixel error must be 0 or more",
+        )?;
+        require(
+            options.drape.is_none() || terrain.source().size().is_some(),
+            "a drape needs a map with edges",
+        )?;
+        let ground = Arc::new(Ground::new(terrain));
+        let style = TileStyle { mip_levels: 1, water_level: 0.0, depth_range: 1.0 };
+        let chunks = Chunks::new(canvas.gpu(), &ground, style.mip_levels)?;
+        let has_flare = options.look == Look::Full && options.has(Feature::Flare);
+        Ok(Self {
+            tree: Quadtree::new(ground.clone(), options.detail(), style, chunks.tile_slots())?,
+            basic: Basic::new(canvas, &chunks, options)?,
+            rim: Rim::new(canvas, Variant::default())?,
+            models: Models::new(canvas)?,
+            flare: has_flare.then(|| Flare::new(canvas)).transpose()?,
+            digits: None,
+            options: RenderOptions {
+                texture: None,
+                drape: None,
+                without: options.without.clone(),
+                ..*options
+            },
+            placement: terrain.placement(),
+            variant: Variant::default(),
+            seconds: 0.0,
+            ground,
+            chunks,
+        })
+    }
+
+    /// Moves, turns or mirrors the terrain, which costs nothing. Another size needs a new renderer.
+    pub fn set_placement(&mut self, placement: Placement) -> Result<(), RenderError> {
+        check_placement(placement)?;
+        require(
+            placement.scale.abs() == self.placement.scale.abs(),
+            "a terrain of another size needs a new renderer",
+        )?;
+        self.placement = placement;
+        Ok(())
+    }
+
+    /// Whether finer terrain is on its way.
+    pub fn is_streaming(&self) -> bool {
+        self.tree.is_streaming()
+    }
+
+    /// Draws a frame.
+    pub fn draw(&mut self, canvas: &mut Canvas, scene: &Scene) -> Result<FrameCost, RenderError> {
+        self.draw_with(canvas, scene, |_| Ok(()))
+    }
+
+    /// Draws a frame with passes of your own, which come after the world and before the flare.
+    pub fn draw_with(
+        &mut self,
+        canvas: &mut Canvas,
+        scene: &Scene,
+        own_passes: impl FnOnce(&mut Frame) -> gpu::Result<()>,
+    ) -> Result<FrameCost, RenderError> {
+        let camera = &scene.camera;
+        require(
+            camera.position.abs().max_element() < 1e15 && camera.forward().is_finite(),
+            "the camera is nowhere",
+        )?;
+        require(
+            camera.fov > 0.0 && camera.fov < 180.0,
+            "the field of view must be between 0 and 180 degrees",
+        )?;
+        let eye = Eye::new(camera, canvas.size(), &self.ground, self.placement);
+
+        let start = Instant::now();
+        let mut visible = self.tree.select(&eye.view, scene.wait_for_terrain)?;
+        if !self.options.has(Feature::FrontToBack) {
+            visible.reverse();
+        }
+        let mut cost = FrameCost { select: start.elapsed(), ..Default::default() };
+
+        let start = Instant::now();
+        self.chunks.upload(canvas.gpu(), self.tree.changes())?;
+        self.chunks.show(visible, &eye);
+        self.prepare(canvas, scene, &eye)?;
+        cost.upload = start.elapsed();
+
+        canvas.draw(basic::SKY, |frame| {
+            let start = Instant::now();
+            self.draw_world(frame, scene, &eye)?;
+            own_passes(frame)?;
+            self.draw_overlays(frame, scene)?;
+            cost.record = start.elapsed();
+            Ok(())
+        })?;
+        Ok(cost)
+    }
+
+    fn prepare(&mut self, canvas: &Canvas, scene: &Scene, eye: &Eye) -> Result<(), RenderError> {
+        let variant = Variant {
+            mirrored: self.placement.is_mirrored(),
+            wireframe: scene.wireframe && canvas.gpu().info().has_wireframe,
+            chunk_colours: scene.chunk_colours,
+        };
+        if variant != self.variant {
+            self.basic.set_variant(canvas, variant)?;
+            self.rim = Rim::new(canvas, variant)?;
+            self.variant = variant;
+        }
+        self.models.show(&scene.models, eye.position);
+
+        let elapsed = scene.seconds - std::mem::replace(&mut self.seconds, scene.seconds);
+        if let Some(flare) = &mut self.flare {
+            let to_sun = scene.sun.direction();
+            let visible_share =
+                || self.tree.visible_share(eye.view.eye, eye.to_ground(to_sun), SUN_RADIUS);
+            flare.update(&scene.camera, canvas.size(), to_sun, elapsed as f32, visible_share);
+        }
+        if self.digits.is_none() && !scene.text.is_empty() && self.options.has(Feature::Digits) {
+            self.digits = Some(Digits::new(canvas)?);
+        }
+        Ok(())
+    }
+
+    fn draw_world(&self, frame: &mut Frame, scene: &Scene, eye: &Eye) -> gpu::Result<()> {
+        let (chunks, ground, to_sun) = (&self.chunks, &*self.ground, scene.sun.direction());
+        frame.pass("terrain", |pass| self.basic.draw(pass, chunks, ground, eye, to_sun))?;
+        if chunks.visible.iter().any(|chunk| chunk.rims.contains(&true)) {
+            frame.pass("rim", |pass| self.rim.draw(pass, chunks, ground, eye, Vec3::ONE))?;
+        }
+        frame.pass("models", |pass| self.models.draw_plain(pass, eye.relative_to_clip, to_sun))
+    }
+
+    fn draw_overlays(&self, frame: &mut Frame, scene: &Scene) -> gpu::Result<()> {
+        if let Some(flare) = &self.flare {
+            frame.pass("flare", |pass| flare.draw(pass, Vec3::ONE, scene.flare_blend))?;
+        }
+        if let Some(digits) = &self.digits {
+            frame.pass("digits", |pass| digits.draw(pass, &scene.text))?;
+        }
+        Ok(())
+    }
+}
+
+fn require(condition: bool, otherwise: &'static str) -> Result<(), RenderError> {
+    condition.then_some(()).ok_or(RenderError::Invalid(otherwise))
+}
+
+fn check_placement(placement: Placement) -> Result<(), RenderError> {
+    let is_sound = placement.to_world().inverse().is_finite() && placement.rotation.is_normalized();
+    require(is_sound, "a placement needs finite numbers, a unit rotation and no scale of 0")
+}

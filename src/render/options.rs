@@ -1,0 +1,128 @@
+//! What is decided once, when a renderer is made.
+
+use image::RgbaImage;
+
+use crate::terrain::Detail;
+
+/// How the world is shaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Look {
+    /// Sky, haze, shadows, materials, water, trees and the lens flare.
+    #[default]
+    Full,
+    /// The classic one: a texture times (0.3 + n·l), on a plain sky.
+    Basic,
+}
+
+/// How much the full look may cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Quality {
+    /// Quick enough for a software rasteriser.
+    Fast,
+    /// Finer ground and shadows, clouds, and trees further out.
+    #[default]
+    High,
+}
+
+macro_rules! features {
+    ($($variant:ident = $name:literal: $about:literal,)*) => {
+        /// A pass or an optimisation that can be turned off, to see or to time what it does.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Feature {$(
+            #[doc = $about]
+            $variant,
+        )*}
+
+        impl Feature {
+            /// All of them.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name on the command line.
+            pub fn name(self) -> &'static str {
+                match self {$(Self::$variant => $name,)*}
+            }
+
+            /// What it is, in a few words.
+            pub fn about(self) -> &'static str {
+                match self {$(Self::$variant => $about,)*}
+            }
+        }
+    };
+}
+
+features! {
+    Flare = "flare": "The lens flare",
+    Digits = "digits": "The digits and text",
+    Sky = "sky": "The sky and the sun's disc",
+    Clouds = "clouds": "Clouds",
+    Haze = "haze": "Haze with distance",
+    Shadows = "shadows": "The shadows of the ground, of bodies and of trees",
+    SkyLight = "sky-light": "Less light from the sky in valleys",
+    GroundDetail = "ground-detail": "The ground's textures and bumps",
+    Water = "water": "Lakes and the sea",
+    Trees = "trees": "Trees and rocks",
+    FrustumCulling = "frustum-culling": "Skipping chunks outside the view",
+    OcclusionCulling = "occlusion-culling": "Skipping chunks behind nearer ground",
+    SkirtCulling = "skirt-culling": "Skipping skirts between chunks that meet exactly",
+    FrontToBack = "front-to-back": "Drawing the nearest chunks first",
+    AdaptiveMeshes = "adaptive-meshes": "Triangles that follow the ground, in place of a grid",
+    Thinning = "thinning": "Turning edges and removing vertices after meshing",
+    FarShading = "far-shading": "Not reading textures where they are too far off to show",
+    GuardBand = "guard-band": "A viewport wider than the picture, which spares clipping",
+}
+
+/// How to draw a terrain.
+#[derive(Clone, Debug)]
+pub struct RenderOptions {
+    /// How the world is shaded.
+    pub look: Look,
+    /// How much the full look may cost.
+    pub quality: Quality,
+    /// How far the drawn surface may lie from the true one, in pixels. 0 draws every sample.
+    pub pixel_error: f32,
+    /// What to leave out.
+    pub without: Vec<Feature>,
+    /// A ground texture, which repeats every 30 cells.
+    pub texture: Option<RgbaImage>,
+    /// A picture laid once over the whole of a finite terrain, in place of any texture.
+    pub drape: Option<RgbaImage>,
+    /// The height of water in the full look, in the source's own metres.
+    pub water_level: Option<f32>,
+    /// Bytes of chunks to keep, on the GPU and off it. One frame's chunks may exceed it.
+    pub chunk_budget: usize,
+}
+
+impl Default for RenderOptions {
+    fn default() -> Self {
+        Self {
+            look: Look::default(),
+            quality: Quality::default(),
+            pixel_error: 1.2,
+            without: Vec::new(),
+            texture: None,
+            drape: None,
+            water_level: None,
+            chunk_budget: 192 << 20,
+        }
+    }
+}
+
+impl RenderOptions {
+    /// Whether a feature is on.
+    pub fn has(&self, feature: Feature) -> bool {
+        !self.without.contains(&feature)
+    }
+
+    pub(super) fn detail(&self) -> Detail {
+        Detail {
+            pixel_error: self.pixel_error,
+            budget_bytes: self.chunk_budget,
+            frustum_culling: self.has(Feature::FrustumCulling),
+            occlusion_culling: self.has(Feature::OcclusionCulling),
+            skirt_culling: self.has(Feature::SkirtCulling),
+            adaptive_meshes: self.has(Feature::AdaptiveMeshes),
+            thinning: self.has(Feature::Thinning),
+        }
+    }
+}
