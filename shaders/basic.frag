@@ -11,7 +11,12 @@ layout(location = 0) out vec4 out_colour;
 
 void main() {
     vec3 normal = decode_tile(texture(atlas, uvs.xy)).xyz;
-    vec3 colour = TEXTURED ? texture(ground, uvs.zw).rgb : mean_colour;
+    vec3 colour = mean_colour;
+    if (TEXTURED) {
+        // It has faded out before the far pipeline takes over, so the change doesn't show.
+        float fade = clamp(4.0 / (plain_from * gl_FragCoord.w) - 2.3, 0.0, 1.0);
+        colour = mix(texture(ground, uvs.zw).rgb, colour, fade);
+    }
     if (CHUNK_COLOURS) colour = tint * 0.7;
     out_colour = vec4(colour * (0.3 + max(dot(normal, to_sun), 0.0)), 1.0);
 }

@@ -42,13 +42,3 @@ pub use output::write_whole;
 #[cfg(feature = "window")]
 pub use winit;
 pub use {bytemuck, glam, half, image};
-
-#[allow(missing_docs)]
-pub(crate) fn tune(name: &'static str, default: f32) -> f32 {
-    static V: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    V.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}

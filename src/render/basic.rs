@@ -11,6 +11,8 @@ use crate::gpu::{
 use crate::terrain::Ground;
 
 pub(super) const SKY: [f32; 3] = [0.55, 0.7, 0.9];
+/// Once a repeat of the texture spans fewer pixels than this, its mean colour stands in for it.
+const PLAIN_PIXELS: f32 = 64.0;
 
 crate::block! {
     pub(super) struct BasicPush {
@@ -46,20 +48,12 @@ impl Basic {
             }
         };
         let is_draped = options.drape.is_some();
-        let filter =
-            if crate::tune("TRI", 0.0) > 0.0 { Filter::Trilinear } else { Filter::Bilinear };
+        let filter = if is_draped { Filter::Trilinear } else { Filter::Bilinear };
         let ground = Texture::new(canvas.gpu(), "ground", picture)?;
         let bindings = Bindings::new(
             canvas.gpu(),
             &[
-                Binding::texture(
-                    &chunks.atlas,
-                    Sampler::repeating(if crate::tune("NEAREST", 0.0) > 0.0 {
-                        Filter::Nearest
-                    } else {
-                        Filter::Linear
-                    }),
-                ),
+                Binding::texture(&chunks.atlas, Sampler::repeating(Filter::Linear)),
                 Binding::texture(&ground, Sampler { filter, repeat: !is_draped }),
             ],
         )?;
@@ -87,11 +81,8 @@ impl Basic {
         to_sun: Vec3,
     ) -> Result<()> {
         let repeat = CELLS_PER_REPEAT as f32 * ground.cell.max_element() as f32;
-        let plain_from = if self.far_shading {
-            repeat * eye.view.focal_length / crate::tune("PLAIN", 64.0)
-        } else {
-            f32::MAX
-        };
+        let plain_from =
+            if self.far_shading { repeat * eye.view.focal_length / PLAIN_PIXELS } else { f32::MAX };
         let push = BasicPush {
             cells_to_clip: guard_band(pass, self.guard_band) * eye.view.to_clip * eye.from_cells,
             drape: drape_mapping(ground, eye),

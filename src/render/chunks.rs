@@ -273,6 +273,6 @@ impl GpuMesh {
 /// Widens the viewport, and returns the matrix that shrinks clip space to match. Triangles that
 /// cross the picture's edge are then cut by the scissor, which is cheaper than clipping them.
 pub(super) fn guard_band(pass: &mut Pass, on: bool) -> Mat4 {
-    let shrink = pass.widen_viewport(if on { crate::tune("GUARD", 2.0) } else { 1.0 }).recip();
+    let shrink = pass.widen_viewport(if on { 2.0 } else { 1.0 }).recip();
     Mat4::from_scale(Vec3::new(shrink, shrink, 1.0))
 }

@@ -79,7 +79,8 @@ pub struct RenderOptions {
     pub look: Look,
     /// How much the full look may cost.
     pub quality: Quality,
-    /// How far the drawn surface may lie from the true one, in pixels. 0 draws every sample.
+    /// How far the drawn surface may lie from the true one, in pixels. Nearly all of it lies within
+    /// half of that. 0 draws every sample.
     pub pixel_error: f32,
     /// What to leave out.
     pub without: Vec<Feature>,
@@ -98,7 +99,7 @@ impl Default for RenderOptions {
         Self {
             look: Look::default(),
             quality: Quality::default(),
-            pixel_error: 1.2,
+            pixel_error: 2.2,
             without: Vec::new(),
             texture: None,
             drape: None,

@@ -20,6 +20,8 @@ const PIXELS_PER_TEXEL: f32 = 2.0;
 /// A node is split when it is nearer than this many of its sides. The upper end bounds the number
 /// of pages in view on very large screens.
 const SPLIT_DISTANCES: (f32, f32) = (2.0, 7.0);
+/// A coarse page serves while it lies within this share of the tolerance of the true surface.
+const PAGE_SHARE: f32 = 0.7;
 /// Tolerances are powers of two to this fineness. More means fewer triangles but more meshing.
 const GRADES_PER_DOUBLING: f32 = 2.0;
 /// In cells. Below this, only rounding is left to chase.
@@ -75,8 +77,8 @@ pub struct Walk<'a> {
 }
 
 /// A node is split when it is nearer than this many of its sides.
-pub fn split_distance(focal_length: f32) -> f32 {
-    (focal_length / (PAGE_STEPS as f32 * crate::tune("TEXEL", PIXELS_PER_TEXEL)))
+fn split_distance(focal_length: f32) -> f32 {
+    (focal_length / (PAGE_STEPS as f32 * PIXELS_PER_TEXEL))
         .clamp(SPLIT_DISTANCES.0, SPLIT_DISTANCES.1)
 }
 
@@ -148,7 +150,7 @@ impl<'a> Walk<'a> {
         if self.is_out_of_sight(low - slack, high + slack) {
             return true;
         }
-        let mut chunk = Chunk {
+        let chunk = Chunk {
             node,
             mesh: 0,
             tile: TileRef { slot: 0, node },
@@ -166,13 +168,8 @@ impl<'a> Walk<'a> {
         }
 
         let side = node.cells() as f32 * self.ground.cell.max_element() as f32;
-        let is_near = distance
-            < if node.level > super::node::PAGE_LEVEL {
-                self.split_distance
-            } else {
-                crate::tune("NEAR", self.split_distance)
-            } * side;
-        let is_too_coarse = page.error > self.tolerance_at(distance) * crate::tune("COARSE", 1.0);
+        let is_near = distance < self.split_distance * side;
+        let is_too_coarse = page.error > self.tolerance_at(distance) * PAGE_SHARE;
         let splits = node.level > 0 && (is_near || is_too_coarse);
         let step = (self.ground.cell * f64::from(1 << page.node.sample_level())).as_vec2();
         let sighting = (self.horizon.as_ref())
@@ -237,7 +234,6 @@ impl<'a> Walk<'a> {
                 return self.visit_children(node, passed_on);
             }
             None => {
-                chunk.distance = distance;
                 self.stand_in(chunk, page, from.tile);
             }
         }
@@ -278,9 +274,8 @@ impl<'a> Walk<'a> {
         }
         let cell = self.ground.cell.min_element() as f32;
         let wanted = (self.tolerance_at(distance) / cell).max(FINEST_TOLERANCE);
-        let per = crate::tune("GRADES", GRADES_PER_DOUBLING);
-        let grade = (wanted.log2() * per).floor();
-        let tolerance = (grade / per).exp2() * cell;
+        let grade = (wanted.log2() * GRADES_PER_DOUBLING).floor();
+        let tolerance = (grade / GRADES_PER_DOUBLING).exp2() * cell;
         (grade as Grade, Recipe::Adaptive { tolerance, thinned: self.detail.thinning })
     }
 

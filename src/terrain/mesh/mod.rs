@@ -18,6 +18,11 @@ use super::node::Node;
 use super::page::Page;
 use triangulation::Vertex;
 
+/// Greedy insertion goes on to this share of the tolerance, which leaves thinning room to choose.
+const GREEDY_SHARE: f32 = 0.6;
+/// The cost that a vertex must save to be kept, where the tolerance is one step between samples.
+const VERTEX_PRICE: f32 = 4.0;
+
 /// Which samples a mesh is made of.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Recipe {
@@ -57,7 +62,14 @@ impl Mesh {
     pub fn build(ground: &Ground, page: &Page, node: Node, recipe: Recipe) -> Self {
         let grid = page.grid(ground, node);
         let layout = match recipe {
-            Recipe::Adaptive { tolerance, thinned } => adaptive(&grid, tolerance, thinned),
+            Recipe::Adaptive { tolerance, thinned } => {
+                let step =
+                    ground.cell.min_element() as f32 * (1 << page.node.sample_level()) as f32;
+                // Near the eye a few triangles cover many pixels, so accuracy is cheap there.
+                let farness = tolerance / step;
+                let strictness = (farness / 2.0).powf(0.25).clamp(0.55, 1.0);
+                adaptive(&grid, tolerance * strictness, thinned.then_some(VERTEX_PRICE * farness))
+            }
             Recipe::Regular { spacing } => regular(&grid, spacing),
         };
         let (vertices, indices, parts) = add_skirts(&grid, layout);
@@ -76,12 +88,13 @@ impl Mesh {
     }
 }
 
-fn adaptive(grid: &Grid, tolerance: f32, thinned: bool) -> Layout {
-    let (mut mesh, sides) = refine::frame(grid, tolerance);
+/// With a price, the mesh is thinned.
+fn adaptive(grid: &Grid, tolerance: f32, price: Option<f32>) -> Layout {
+    let (mut mesh, sides) = refine::frame(grid, tolerance * GREEDY_SHARE);
     let fixed = mesh.points.len();
-    refine::refine(&mut mesh, grid, tolerance);
-    if thinned {
-        thin::thin(&mut mesh, grid, tolerance, fixed);
+    refine::refine(&mut mesh, grid, tolerance * GREEDY_SHARE);
+    if let Some(price) = price {
+        thin::thin(&mut mesh, grid, tolerance, price, fixed);
     }
     let is_left_out = |triangle| {
         mesh.is_removed(triangle)

@@ -81,22 +81,39 @@ fn simplify_line(grid: &Grid, from: IVec2, to: IVec2, tolerance: f32, kept: &mut
 }
 
 pub fn refine(mesh: &mut Triangulation, grid: &Grid, tolerance: f32) {
+    let number = |point: IVec2| (point.y * (grid.last.x + 1) + point.x) as usize;
+    let mut is_vertex = vec![false; number(grid.last) + 1];
+    mesh.points.iter().for_each(|&point| is_vertex[number(point)] = true);
+
     // A positive float's bits sort as it does.
     let mut queue: BinaryHeap<(u32, u32)> = BinaryHeap::new();
     let mut candidates: Vec<Option<(f32, IVec2)>> = Vec::new();
     let mut changed: Vec<usize> = (0..mesh.slots()).collect();
     loop {
         candidates.resize(mesh.slots(), None);
+        let is_free = |point: IVec2| !grid.is_on_border(point) && !is_vertex[number(point)];
         for triangle in changed.drain(..) {
-            candidates[triangle] = mesh.facet(mesh.corners(triangle)).worst(grid, tolerance);
+            let facet = mesh.facet(mesh.corners(triangle));
+            candidates[triangle] = facet.worst(grid, tolerance, is_free).or_else(|| {
+                let mut strays = (0..3).flat_map(|edge| facet.strays(edge, grid, tolerance));
+                strays.find_map(|(error, beside)| {
+                    Some((error, beside.into_iter().find(|&point| is_free(point))?))
+                })
+            });
             queue.extend(candidates[triangle].map(|(error, _)| (error.to_bits(), triangle as u32)));
         }
         let Some((queued, triangle)) = queue.pop() else { return };
         // The triangle may have changed since it was queued.
+        let triangle = triangle as usize;
         if let Some((_, point)) =
-            candidates[triangle as usize].filter(|(error, _)| error.to_bits() == queued)
+            candidates[triangle].filter(|(error, _)| error.to_bits() == queued)
         {
-            mesh.insert(triangle as usize, point, grid.height(point), &mut changed);
+            if !std::mem::replace(&mut is_vertex[number(point)], true) {
+                mesh.insert(mesh.locate(triangle, point), point, grid.height(point), &mut changed);
+            }
+            if !changed.contains(&triangle) {
+                changed.push(triangle);
+            }
         }
     }
 }

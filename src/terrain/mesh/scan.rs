@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use glam::{IVec2, Vec2, Vec4};
+use glam::{IVec2, Mat3, Vec2, Vec3, Vec4};
 
 use super::triangulation::area;
 use crate::terrain::grid::Grid;
@@ -66,15 +66,20 @@ impl Facet {
         ControlFlow::Continue(())
     }
 
-    /// The sample off the grid's border that lies furthest from the triangle, if that is beyond
+    /// The free sample that lies furthest from the triangle, if that is beyond
     /// `tolerance`.
-    pub fn worst(&self, grid: &Grid, tolerance: f32) -> Option<(f32, IVec2)> {
+    pub fn worst(
+        &self,
+        grid: &Grid,
+        tolerance: f32,
+        is_free: impl Fn(IVec2) -> bool,
+    ) -> Option<(f32, IVec2)> {
         let (mut worst, mut place) = (tolerance, None);
         let _ = self.scan(grid, |at, errors| {
             if errors.abs().cmpgt(Vec4::splat(worst)).any() {
                 for (lane, error) in (0..).zip(errors.abs().to_array()) {
                     let at = at + IVec2::new(lane, 0);
-                    if error > worst && !grid.is_on_border(at) && !self.points.contains(&at) {
+                    if error > worst && is_free(at) {
                         (worst, place) = (error, Some(at));
                     }
                 }
@@ -98,5 +103,72 @@ impl Facet {
             }
         });
         within.is_continue().then(|| sum.element_sum())
+    }
+
+    /// Where an edge crosses the grid's lines further than `tolerance` from the ground: how far,
+    /// and the samples on either side. Near the eye, the gap between two samples is many pixels.
+    pub fn strays(
+        &self,
+        edge: usize,
+        grid: &Grid,
+        tolerance: f32,
+    ) -> impl Iterator<Item = (f32, [IVec2; 2])> {
+        let end = (edge + 1) % 3;
+        let (from, way) = (self.points[edge], self.points[end] - self.points[edge]);
+        let (start, rise) = (self.heights[edge], self.heights[end] - self.heights[edge]);
+        let steps = way.abs().max_element();
+        let across = if way.x.abs() == steps { IVec2::Y } else { IVec2::X };
+        (1..steps).filter_map(move |step| {
+            let place = from.as_vec2() + (way * step).as_vec2() / steps as f32;
+            let (before, after) = (place.as_ivec2(), place.as_ivec2() + across);
+            let share = (place - before.as_vec2()).element_sum();
+            let ground = grid.height(before) + (grid.height(after) - grid.height(before)) * share;
+            let error = (start + rise * step as f32 / steps as f32 - ground).abs();
+            (error > tolerance && share > 0.0)
+                .then_some((error, if share < 0.5 { [before, after] } else { [after, before] }))
+        })
+    }
+
+    /// Adds what the samples under this triangle want of its first corner.
+    pub fn add_pull(&self, grid: &Grid, tolerance: f32, pull: &mut Pull) {
+        let (fade, scale) = (self.slope([1.0, 0.0, 0.0]), tolerance.recip());
+        let (mut force, mut stiffness) = (Vec4::ZERO, Vec4::ZERO);
+        let _ = self.scan(grid, |at, errors| {
+            // The share of the corner's movement that each sample feels.
+            let share = 1.0 + fade.dot((at - self.points[0]).as_vec2()) + LANES * fade.x;
+            let weight = (errors * scale) * (errors * scale) * share;
+            force += weight * errors;
+            stiffness += weight * share;
+            ControlFlow::Continue(())
+        });
+        // Moving the corner sideways lowers the triangle by its slope.
+        let effect = (-self.slope(self.heights)).extend(1.0);
+        pull.force += effect * force.element_sum();
+        pull.stiffness +=
+            Mat3::from_cols(effect * effect.x, effect * effect.y, effect) * stiffness.element_sum();
+    }
+}
+
+/// The cost's first and second derivatives by a vertex's column, row and height.
+pub struct Pull {
+    force: Vec3,
+    stiffness: Mat3,
+}
+
+impl Default for Pull {
+    fn default() -> Self {
+        Self { force: Vec3::ZERO, stiffness: Mat3::ZERO }
+    }
+}
+
+impl Pull {
+    /// A step of Newton's method: whole samples sideways, up to `reach`, and the rise that suits.
+    pub fn best_move(&self, reach: f32) -> (IVec2, f32) {
+        // A full step is a third for a fourth power, but always falls short.
+        let force = self.force * 0.45;
+        let damped = self.stiffness + Mat3::from_diagonal(self.stiffness.diagonal() * 0.02 + 1e-9);
+        let way = (damped.inverse() * force).truncate().clamp_length_max(reach).round().as_ivec2();
+        let coupling = damped.z_axis;
+        (way, (force.z - coupling.truncate().dot(way.as_vec2())) / coupling.z)
     }
 }
