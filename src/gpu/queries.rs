@@ -1,16 +1,19 @@
 //! Timestamps and pipeline statistics, which are read only after a frame's fence and so never stall.
 
+use std::iter::once;
 use std::sync::Arc;
 
 use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 
-use super::Result;
 use super::commands::Commands;
 use super::device::Device;
 use super::error::require;
 use super::owned::Owned;
+use super::{DeviceKind, Result};
 
 const MAX_PASSES: u32 = 64;
+/// Half are read: see [`Queries::stamp`].
+const POOL_SIZE: u32 = 2 * (MAX_PASSES + 1);
 
 /// What the GPU counted during a pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -64,7 +67,7 @@ impl Queries {
         let create = |kind, counted| -> Result<_> {
             let info = vk::QueryPoolCreateInfo::default()
                 .query_type(kind)
-                .query_count(MAX_PASSES + 1)
+                .query_count(POOL_SIZE)
                 .pipeline_statistics(counted);
             // SAFETY: called only for the kinds that the device has.
             Ok(Owned::new(device, "queries", unsafe { device.raw.create_query_pool(&info, None) }?))
@@ -92,7 +95,7 @@ impl Queries {
         for pool in self.timestamps.iter().chain(&self.statistics) {
             // SAFETY: the frame that last used the pool has finished, and no rendering has begun.
             unsafe {
-                commands.device.raw.cmd_reset_query_pool(commands.raw, pool.raw, 0, MAX_PASSES + 1)
+                commands.device.raw.cmd_reset_query_pool(commands.raw, pool.raw, 0, POOL_SIZE)
             };
         }
         self.stamp(commands);
@@ -132,12 +135,16 @@ impl Queries {
         self.stamp(commands);
     }
 
+    /// Lavapipe takes a timestamp tile by tile, in one batch with the draws that follow it, which
+    /// would charge each pass to the one before. A second stamp, never read, ends that batch.
     fn stamp(&self, commands: &mut Commands) {
-        if let Some(pool) = &self.timestamps {
-            let (stage, number) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.passes.len() as u32);
+        let Some(pool) = &self.timestamps else { return };
+        let (stage, number) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.passes.len() as u32);
+        let is_software = commands.device.adapter.info.kind == DeviceKind::Software;
+        for query in once(number).chain(is_software.then_some(POOL_SIZE / 2 + number)) {
             // SAFETY: the query was reset, and is written once.
             unsafe {
-                commands.device.raw.cmd_write_timestamp2(commands.raw, stage, pool.raw, number)
+                commands.device.raw.cmd_write_timestamp2(commands.raw, stage, pool.raw, query)
             };
         }
     }
