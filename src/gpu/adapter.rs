@@ -60,6 +60,8 @@ pub(super) struct Adapter {
     pub info: DeviceInfo,
     pub queue_family: u32,
     pub timestamp_bits: u32,
+    /// The most bytes that one buffer or image may hold.
+    pub largest_resource: u64,
     pub limits: vk::PhysicalDeviceLimits,
     pub features: vk::PhysicalDeviceFeatures,
 }
@@ -110,9 +112,14 @@ impl Adapter {
         };
         let version = properties.api_version;
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut allocations = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default();
         if version >= vk::API_VERSION_1_2 {
             let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-            // SAFETY: the driver's properties are part of Vulkan 1.2.
+            if version >= vk::API_VERSION_1_3 {
+                chain = chain.push_next(&mut allocations).push_next(&mut buffers);
+            }
+            // SAFETY: each struct is part of the version that the device has.
             unsafe { instance.get_physical_device_properties2(raw, &mut chain) };
         }
         let queue = (0..).zip(&families).find(|&(family, properties)| {
@@ -155,6 +162,7 @@ impl Adapter {
                 .min(limits.max_framebuffer_height),
         };
         let queue_family = queue.map_or(0, |(family, _)| family);
-        Self { raw, info, queue_family, timestamp_bits, limits, features }
+        let largest_resource = allocations.max_memory_allocation_size.min(buffers.max_buffer_size);
+        Self { raw, info, queue_family, timestamp_bits, largest_resource, limits, features }
     }
 }

@@ -1,7 +1,7 @@
 //! A descriptor set: the uniforms and textures that shaders read.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
@@ -10,7 +10,7 @@ use super::device::Device;
 use super::error::require;
 use super::image::Image;
 use super::memory::RawBuffer;
-use super::owned::Owned;
+use super::owned::{Owned, lock};
 use super::queue::same_device;
 use super::{Block, Gpu, Member, Result, Texture, UniformBuffer};
 
@@ -75,6 +75,28 @@ impl Sampler {
         }
         // SAFETY: anisotropy is used only where it was enabled, and within its limit.
         Ok(Owned::new(device, "sampler", unsafe { device.raw.create_sampler(&info, None) }?))
+    }
+}
+
+/// One sampler of each kind, for all sets to share: a device may allow only 4,000 in all.
+#[derive(Default)]
+pub(super) struct Samplers(Mutex<Vec<(Sampler, Arc<Owned<vk::Sampler>>)>>);
+
+impl Samplers {
+    fn get(&self, image: &Image, mut kind: Sampler) -> Result<Arc<Owned<vk::Sampler>>> {
+        let device = &image.handle.device;
+        // Filtering depth is optional.
+        let features = device.format_properties(image.desc.format).optimal_tiling_features;
+        if !features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR) {
+            kind.filter = Filter::Nearest;
+        }
+        let mut made = lock(&self.0);
+        if let Some((_, sampler)) = made.iter().find(|(known, _)| *known == kind) {
+            return Ok(sampler.clone());
+        }
+        let sampler = Arc::new(kind.create(device)?);
+        made.push((kind, sampler.clone()));
+        Ok(sampler)
     }
 }
 
@@ -199,7 +221,7 @@ impl Bindings {
                 }
                 Resource::Texture(image, sampler) => {
                     same_device(device, &image.handle.device)?;
-                    let sampler = sampler.create(device)?;
+                    let sampler = gpu.samplers.get(image, *sampler)?;
                     image_info = [vk::DescriptorImageInfo {
                         sampler: sampler.raw,
                         image_view: image.view.raw,

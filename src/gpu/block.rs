@@ -84,11 +84,11 @@ macro_rules! plain_struct {
             let starts = [$(::core::mem::offset_of!($name, $field),)+ ::core::mem::size_of::<$name>()];
             let mut index = 0;
             $(
-                assert!(
+                ::core::assert!(
                     starts[index] + size_of_field::<$type>() == starts[index + 1],
                     concat!(
                         "hidden padding after field `", stringify!($field), "` of `",
-                        stringify!($name), "`: reorder the fields, or widen this one"
+                        stringify!($name), "`: reorder the fields, or fill the gap with a spare one"
                     )
                 );
                 index += 1;

@@ -140,7 +140,6 @@ fn filled(
     bytes: &[u8],
     usage: vk::BufferUsageFlags,
 ) -> Result<Arc<RawBuffer>> {
-    require!(u32::try_from(bytes.len()).is_ok(), Unsupported, "a buffer of 4 GiB or more");
     let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
     let buffer =
         Arc::new(RawBuffer::new(&gpu.device, name, bytes.len(), usage, MemoryLocation::GpuOnly)?);
@@ -149,7 +148,7 @@ fn filled(
 }
 
 impl Commands {
-    fn copy_to_buffer(&mut self, bytes: &[u8], target: &Arc<RawBuffer>) -> Result<()> {
+    pub(super) fn copy_to_buffer(&mut self, bytes: &[u8], target: &Arc<RawBuffer>) -> Result<()> {
         if !bytes.is_empty() {
             let (staging, offset) = self.stage(bytes)?;
             let region = vk::BufferCopy::default().src_offset(offset).size(bytes.len() as u64);

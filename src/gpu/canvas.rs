@@ -172,6 +172,7 @@ impl Canvas {
             format: self.format(),
             background: [red, green, blue, 1.0],
             is_rendering: false,
+            is_in_pass: false,
         };
         record(&mut frame)?;
         frame.end()?;
@@ -263,18 +264,19 @@ impl Canvas {
 
 fn create_attachments(gpu: &Gpu, options: &CanvasOptions) -> Result<[Attachment; 2]> {
     let create = |name, format, usage, keep: bool| -> Result<_> {
-        let usage = usage | Flags::TRANSFER_SRC;
+        // A GPU may compress an image, or keep it on the chip, only if it is never copied.
+        let copied = usage | Flags::TRANSFER_SRC;
         let desc = ImageDesc {
             size: options.size,
             format,
-            usage,
+            usage: if keep && options.samples == 1 { copied } else { usage },
             mip_levels: 1,
             samples: options.samples,
         };
         let drawn = Image::new(&gpu.device, name, desc)?;
         let result = keep.then(|| match options.samples {
             1 => Ok(drawn.clone()),
-            _ => Image::new(&gpu.device, name, ImageDesc { samples: 1, ..desc }),
+            _ => Image::new(&gpu.device, name, ImageDesc { samples: 1, usage: copied, ..desc }),
         });
         Ok(Attachment { result: result.transpose()?, drawn })
     };

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 use std::mem::ManuallyDrop;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
@@ -25,6 +25,8 @@ pub(super) struct Device {
     pub allocator: ManuallyDrop<Mutex<Allocator>>,
     pub debug: Option<ext::debug_utils::Device>,
     pub live_objects: AtomicUsize,
+    /// Set when a submission fails and takes uploads with it.
+    pub is_lost: AtomicBool,
     pub instance: Arc<Instance>,
 }
 
@@ -85,6 +87,7 @@ impl Device {
             queue: Mutex::new(queue),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             live_objects: AtomicUsize::new(0),
+            is_lost: AtomicBool::new(false),
             instance,
         }))
     }
@@ -101,6 +104,10 @@ impl Device {
     }
 
     pub fn format_properties(&self, format: vk::Format) -> vk::FormatProperties {
+        #[cfg(test)]
+        if super::queue::faults::strike(vk::Result::ERROR_FORMAT_NOT_SUPPORTED).is_err() {
+            return vk::FormatProperties::default();
+        }
         // SAFETY: a query on a live device.
         unsafe { self.instance.raw.get_physical_device_format_properties(self.adapter.raw, format) }
     }

@@ -94,6 +94,8 @@ pub struct Frame<'a> {
     pub(super) background: [f32; 4],
     /// Whether drawing to the canvas has begun.
     pub(super) is_rendering: bool,
+    /// Stays set if a pass panics and the panic is caught, with its query and label still open.
+    pub(super) is_in_pass: bool,
 }
 
 impl Frame<'_> {
@@ -129,6 +131,7 @@ impl Frame<'_> {
 
     /// Leaves the finished pictures ready to be copied, to a window or to the CPU.
     pub(super) fn end(mut self) -> Result<()> {
+        self.check_between_passes()?;
         self.begin_canvas();
         self.end_rendering(self.attachments, Use::CopySource);
         if self.format.samples > 1 {
@@ -136,6 +139,11 @@ impl Frame<'_> {
             self.queries.begin_pass(self.commands)?;
             self.queries.end_pass(self.commands, "resolve", 0, 0);
         }
+        Ok(())
+    }
+
+    fn check_between_passes(&self) -> Result<()> {
+        require!(!self.is_in_pass, Misuse, "a pass panicked, so its frame can't be drawn");
         Ok(())
     }
 
@@ -181,6 +189,7 @@ impl Frame<'_> {
         size: UVec2,
         draw: impl FnOnce(&mut Pass) -> Result<()>,
     ) -> Result<()> {
+        self.check_between_passes()?;
         self.queries.begin_pass(self.commands)?;
         let (device, raw) = (self.commands.device.clone(), self.commands.raw);
         if let Some(debug) = &device.debug {
@@ -194,7 +203,9 @@ impl Frame<'_> {
             };
         }
         let mut pass = Pass::new(self.commands, format, size);
+        self.is_in_pass = true;
         let drawn = draw(&mut pass);
+        self.is_in_pass = false;
         let (draws, triangles) = (pass.draws, pass.triangles);
         if let Some(debug) = &device.debug {
             // SAFETY: it was begun above.

@@ -7,6 +7,7 @@ use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::device::Device;
+use super::error::require;
 use super::owned::{Owned, lock};
 use super::{Error, Result};
 
@@ -27,6 +28,7 @@ impl Memory {
     ) -> Result<Self> {
         #[cfg(test)]
         super::queue::faults::strike(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)?;
+        check_size(device, name, requirements.size)?;
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let wish = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let allocation = lock(&device.allocator).allocate(&wish)?;
@@ -38,6 +40,13 @@ impl Drop for Memory {
     fn drop(&mut self) {
         let _ = lock(&self.device.allocator).free(std::mem::take(&mut self.allocation));
     }
+}
+
+/// Counts of vertices and indices are `u32`, so 4 GiB is too much on any device.
+fn check_size(device: &Device, name: &str, bytes: u64) -> Result<()> {
+    let limit = device.adapter.largest_resource.min(u32::MAX.into());
+    require!(bytes <= limit, Unsupported, "{bytes} bytes of {name} are over its limit of {limit}");
+    Ok(())
 }
 
 pub(super) struct RawBuffer {
@@ -54,6 +63,7 @@ impl RawBuffer {
         usage: vk::BufferUsageFlags,
         location: MemoryLocation,
     ) -> Result<Self> {
+        check_size(device, name, size as u64)?;
         // Vulkan has no empty buffers.
         let info = vk::BufferCreateInfo::default().size(size.max(4) as u64).usage(usage);
         // SAFETY: the memory meets the buffer's requirements, and is dropped after it.
@@ -97,7 +107,7 @@ impl Arena {
             let size = bytes.len().max(Self::BLOCK_BYTES);
             self.blocks.push(RawBuffer::new(
                 device,
-                "arena",
+                "staged data",
                 size,
                 usage,
                 MemoryLocation::CpuToGpu,

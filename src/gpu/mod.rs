@@ -25,8 +25,11 @@ mod pipeline;
 mod queries;
 mod queue;
 mod shader;
+mod spirv;
 #[cfg(feature = "window")]
 mod swapchain;
+#[cfg(test)]
+mod tests;
 mod texture;
 mod vertex;
 

@@ -134,14 +134,14 @@ impl<'a> Pass<'a> {
     /// Sets the push constants, which are held against the shaders' block.
     pub fn push<T: Block>(&mut self, value: &T) -> Result<()> {
         let pipeline = chosen(&self.pipeline)?;
+        let size = size_of::<T>();
+        require!(
+            (4..=PUSH_CONSTANT_BYTES).contains(&size) && size.is_multiple_of(4),
+            Unsupported,
+            "push constants are up to 128 bytes, in fours, and `{}` has {size}: use a `UniformBuffer`",
+            T::NAME
+        );
         if !self.pushed.is_some_and(|checked| std::ptr::eq(checked, T::MEMBERS)) {
-            let fits = size_of::<T>() <= PUSH_CONSTANT_BYTES && size_of::<T>().is_multiple_of(4);
-            require!(
-                fits,
-                Unsupported,
-                "push constants are up to 128 bytes, in fours; `{}` is not",
-                T::NAME
-            );
             pipeline
                 .push_constants
                 .iter()
@@ -240,7 +240,8 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    /// Draws a range of the indices, once for each of a range of instances.
+    /// Draws a range of the indices, once for each of a range of instances. Every index must name
+    /// a vertex, even those outside the range.
     pub fn draw_indexed(&mut self, indices: Range<u32>, instances: Range<u32>) -> Result<()> {
         let bound =
             self.indices.ok_or_else(|| Error::Misuse("no indices have been given".into()))?;
@@ -250,6 +251,9 @@ impl<'a> Pass<'a> {
             OutOfBounds,
             "the indices hold the restart value, and the pipeline has no `primitive_restart`"
         );
+        let limit = self.commands.device.adapter.limits.max_draw_indexed_index_value;
+        let largest = bound.vertices_needed.saturating_sub(1);
+        require!(largest <= limit, Unsupported, "index {largest} is over its limit of {limit}");
         let (count, copies) = self.prepare(&indices, bound.vertices_needed, &instances)?;
         let device = &self.commands.device.raw;
         // SAFETY: the range lies in the indices, and `prepare` has checked the largest of them.

@@ -78,7 +78,7 @@ pub enum Blend {
     Opaque,
     /// It covers it by its alpha.
     Alpha,
-    /// It is added, as light is.
+    /// It is added, as light is, whatever its alpha.
     Additive,
 }
 
@@ -238,6 +238,12 @@ fn check(device: &Arc<Device>, desc: &PipelineDesc, shaders: &[Shader; 2]) -> Re
             "`{name}` has over 128 bytes of push constants"
         );
     }
+    shaders[1].check_fed_by(&shaders[0])?;
+    require!(
+        desc.topology != Topology::Points || shaders[0].sets_point_size,
+        Mismatch,
+        "`{name}` draws points, so its vertex shader must set `gl_PointSize`"
+    );
     let is_strip = matches!(desc.topology, Topology::LineStrip | Topology::TriangleStrip);
     require!(is_strip || !desc.primitive_restart, Misuse, "`{name}`: only strips can restart");
     require!(device.adapter.info.has_wireframe || !desc.wireframe, Unsupported, "wireframe");

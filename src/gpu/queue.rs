@@ -7,12 +7,13 @@ use ash::vk;
 
 use super::adapter::Adapter;
 use super::barrier::Use;
+use super::bindings::Samplers;
 use super::commands::Commands;
 use super::device::Device;
 use super::error::require;
 use super::instance::Instance;
 use super::owned::lock;
-use super::{DeviceInfo, Result, ValidationLog};
+use super::{DeviceInfo, Error, Result, ValidationLog};
 
 /// How to open a GPU.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +40,7 @@ pub struct Gpu {
     /// Copies that go to the queue ahead of the next submission.
     uploads: Arc<Mutex<Option<Commands>>>,
     spare: Arc<Mutex<Vec<Commands>>>,
+    pub(super) samplers: Arc<Samplers>,
 }
 
 impl Gpu {
@@ -50,7 +52,7 @@ impl Gpu {
     }
 
     pub(super) fn on(device: Arc<Device>) -> Self {
-        Self { device, uploads: Arc::default(), spare: Arc::default() }
+        Self { device, uploads: Arc::default(), spare: Arc::default(), samplers: Arc::default() }
     }
 
     /// Which device this is, and what it can do.
@@ -58,7 +60,7 @@ impl Gpu {
         &self.device.adapter.info
     }
 
-    /// What is alive now.
+    /// What is alive now. A new resource lives at least until the next frame has uploaded it.
     pub fn usage(&self) -> Usage {
         let bytes = lock(&self.device.allocator).generate_report().total_allocated_bytes;
         Usage { objects: self.device.live_objects.load(Relaxed), bytes }
@@ -85,14 +87,17 @@ impl Gpu {
         wait: &[vk::SemaphoreSubmitInfo],
         signal: &[vk::SemaphoreSubmitInfo],
     ) -> Result<Submission> {
-        #[cfg(test)]
-        faults::strike(vk::Result::ERROR_DEVICE_LOST)?;
         // Locked first, so that another thread's work can't overtake uploads that it relies on.
         let queue = lock(&self.device.queue);
+        if self.device.is_lost.load(Relaxed) {
+            return Err(Error::DeviceLost);
+        }
         let fence = commands.fence.raw;
         let mut batch = Vec::from_iter(lock(&self.uploads).take());
         if let Some(uploads) = batch.first_mut() {
             uploads.buffer_barrier(Use::CopyTarget, Use::DrawInput);
+            // Should they not arrive, later frames would read buffers that were never filled.
+            self.device.is_lost.store(true, Relaxed);
         }
         batch.push(commands);
 
@@ -106,9 +111,13 @@ impl Gpu {
             .wait_semaphore_infos(wait)
             .command_buffer_infos(&buffers)
             .signal_semaphore_infos(signal);
+        #[cfg(test)]
+        faults::strike(vk::Result::ERROR_OUT_OF_HOST_MEMORY)
+            .and(faults::strike(vk::Result::ERROR_DEVICE_LOST))?;
         // SAFETY: the queue is locked, the fence is unsignalled, and the `Submission` holds all
         // that the work uses until the fence says that it is done.
         unsafe { self.device.raw.queue_submit2(*queue, &[info], fence) }?;
+        self.device.is_lost.store(false, Relaxed);
         Ok(Submission { gpu: self.clone(), batch, fence })
     }
 }
@@ -129,6 +138,8 @@ impl Submission {
 
     /// Vulkan promises that this ends, with an error if the device is lost.
     pub fn wait(&self) -> Result<()> {
+        #[cfg(test)]
+        faults::strike(vk::Result::ERROR_DEVICE_LOST)?;
         // SAFETY: `batch` holds the fence.
         Ok(unsafe { self.gpu.device.raw.wait_for_fences(&[self.fence], true, u64::MAX) }?)
     }
@@ -136,12 +147,14 @@ impl Submission {
 
 impl Drop for Submission {
     fn drop(&mut self) {
-        if self.wait().is_ok() {
-            for mut commands in self.batch.drain(..) {
-                // SAFETY: the work has finished.
-                if unsafe { commands.reset() }.is_ok() {
-                    lock(&self.gpu.spare).push(commands);
-                }
+        if self.wait().is_err() {
+            // A wait can also fail for want of memory, with the work still running.
+            return self.gpu.device.wait_idle();
+        }
+        for mut commands in self.batch.drain(..) {
+            // SAFETY: the work has finished.
+            if unsafe { commands.reset() }.is_ok() {
+                lock(&self.gpu.spare).push(commands);
             }
         }
     }

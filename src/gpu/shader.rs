@@ -5,9 +5,11 @@ use std::io::Cursor;
 use spirq::prelude::*;
 use spirq::spirv::Dim;
 use spirq::ty::{ScalarType, StructType};
+use spirq::var::InterfaceLocation;
 
 use super::bindings::Slot;
 use super::error::require;
+use super::spirv::Code;
 use super::vertex::Numeric;
 use super::{Block, Error, Member, Result, Scalar};
 
@@ -20,6 +22,9 @@ pub struct Shader {
     pub(super) words: Vec<u32>,
     pub(super) stage: ExecutionModel,
     pub(super) inputs: Vec<Input>,
+    pub(super) sets_point_size: bool,
+    /// What a vertex shader writes, or a fragment shader reads.
+    varyings: Vec<Varying>,
     /// Descriptors and push constants.
     resources: Vec<Variable>,
 }
@@ -33,20 +38,36 @@ pub(super) struct Input {
     pub columns: u32,
 }
 
+#[derive(Clone, Debug)]
+struct Varying {
+    name: String,
+    location: InterfaceLocation,
+    /// `None` for arrays and blocks.
+    shape: Option<(Numeric, u32, u32)>,
+}
+
 impl Shader {
     /// Reads the bytes of a `.spv` file.
     pub fn new(spirv: &[u8]) -> Result<Self> {
         let bad = |cause: &dyn std::fmt::Display| {
             Error::Shader(format!("{cause}; make SPIR-V from GLSL with `glslc`"))
         };
-        let words = ash::util::read_spv(&mut Cursor::new(spirv)).map_err(|error| bad(&error))?;
+        let words =
+            ash::util::read_spv(&mut Cursor::new(spirv)).map_err(|_| bad(&"it is not SPIR-V"))?;
+        let code = Code::split(&words).map_err(|error| bad(&error))?;
+        if let Some(capability) = code.optional_capability() {
+            return Err(Error::Shader(format!(
+                "it needs the optional capability {capability}, which escarp doesn't turn on"
+            )));
+        }
+        let sets_point_size = code.sets_point_size();
         let entry = (ReflectConfig::new().spv(words.as_slice()).ref_all_rscs(true).reflect())
             .map_err(|error| bad(&error))?
             .into_iter()
             .find(|entry| entry.name == "main")
             .ok_or_else(|| bad(&"it has no entry point called `main`"))?;
 
-        let (mut inputs, mut resources) = (Vec::new(), Vec::new());
+        let (mut inputs, mut varyings, mut resources) = (Vec::new(), Vec::new(), Vec::new());
         for variable in entry.vars {
             match &variable {
                 Variable::Input { name, location, ty }
@@ -68,6 +89,12 @@ impl Shader {
                         columns,
                     });
                 }
+                Variable::Output { .. } if entry.exec_model == ExecutionModel::Fragment => {}
+                Variable::Input { name, location, ty }
+                | Variable::Output { name, location, ty } => {
+                    let name = name.clone().unwrap_or_default();
+                    varyings.push(Varying { name, location: *location, shape: shape(ty) });
+                }
                 Variable::Descriptor { .. } | Variable::PushConstant { .. } => {
                     resources.push(variable)
                 }
@@ -75,7 +102,7 @@ impl Shader {
             }
         }
         inputs.sort_by_key(|input| input.location);
-        Ok(Self { words, stage: entry.exec_model, inputs, resources })
+        Ok(Self { words, stage: entry.exec_model, inputs, sets_point_size, varyings, resources })
     }
 
     /// The names of the uniform and push-constant blocks that it reads.
@@ -97,6 +124,20 @@ impl Shader {
     pub(super) fn push_constants(&self) -> Option<&StructType> {
         let is_pushed = |variable: &&Variable| matches!(variable, Variable::PushConstant { .. });
         self.resources.iter().find(is_pushed)?.ty().as_struct()
+    }
+
+    /// Holds a fragment shader's inputs against a vertex shader's outputs.
+    pub(super) fn check_fed_by(&self, vertex: &Self) -> Result<()> {
+        for Varying { name, location, shape } in &self.varyings {
+            require!(
+                vertex.varyings.iter().any(|out| out.location == *location && out.shape == *shape),
+                Mismatch,
+                "the fragment shader reads `{name}` at location {}: \
+                 give the vertex shader an output of the same type there",
+                location.loc()
+            );
+        }
+        Ok(())
     }
 
     pub(super) fn check_bindings(&self, slots: &[Slot]) -> Result<()> {
@@ -173,7 +214,8 @@ pub(super) fn check_members(block: &StructType, fields: &[Member]) -> Result<()>
                 .is_some_and(|field| (field.offset, field.size, Some(field.scalar))
                     == (offset, size, scalar)),
             Mismatch,
-            "`{}.{}` is {size} bytes of {} at offset {offset} in the shader, but {} in Rust",
+            "`{}.{}` is {size} bytes of {} at offset {offset} in the shader, but {} in Rust: \
+             give the struct a field of that name, type and offset",
             block.name().unwrap_or_default(),
             name.unwrap_or_default(),
             scalar.map_or("a struct".into(), |scalar| format!("{scalar:?}")),

@@ -127,7 +127,7 @@ impl Declaration {
             );
             let unit = format.layout().scalar.size();
             require!(
-                offset % unit == 0 && stride % unit == 0,
+                offset.is_multiple_of(unit) && stride.is_multiple_of(unit),
                 Declaration,
                 "`{name}` needs an offset and a stride that are multiples of {unit}"
             );

@@ -29,6 +29,10 @@ impl Scalar {
 }
 
 /// A type that a vertex or a block may hold: a number, a glam vector or matrix, or an array of them.
+#[diagnostic::on_unimplemented(
+    message = "a vertex or a block can't hold a `{Self}`",
+    note = "use numbers of up to 32 bits, glam's vectors and matrices, or arrays of them"
+)]
 pub trait Field: Pod {
     /// What it is made of.
     const SCALAR: Scalar;

@@ -21,7 +21,9 @@ impl Declaration {
     fn element_for(&self, input: &Input) -> Result<&Element> {
         let Input { name, location, numeric, components, columns } = input;
         let wanted = numeric.glsl_type(*components, *columns);
-        let described = format!("shader input `{wanted} {name}` at location {location}");
+        // Stripped SPIR-V has no names.
+        let declared = format!("{wanted} {name}");
+        let described = format!("shader input `{}` at location {location}", declared.trim_end());
         let element = self.elements().find(|(at, _)| at == location).map(|(_, element)| element);
 
         // A field's own name is better evidence than its usage.
@@ -102,13 +104,14 @@ impl Declaration {
                 features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER),
                 Unsupported,
                 "it can't read field `{name}` as {format:?} for shader input `{}`; \
-                 every device has UPacked1010102 and Short4Norm",
+                 use UPacked1010102 or Short4Norm, which every device has",
                 input.name
             );
             let (most, furthest) =
                 (limits.max_vertex_input_attributes, limits.max_vertex_input_attribute_offset);
+            let last_column = offset + format.size() - format.size() / layout.columns;
             require!(
-                input.location + layout.columns <= most && offset + format.size() <= furthest + 1,
+                input.location + layout.columns <= most && last_column <= furthest,
                 Unsupported,
                 "field `{name}` is past its {most} locations or its largest offset, {furthest}"
             );

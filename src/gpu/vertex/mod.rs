@@ -48,7 +48,7 @@ macro_rules! vertex {
             }
         }
 
-        $(const _: () = assert!(
+        $(const _: () = ::core::assert!(
             $crate::gpu::Format::$format.fits::<$type>(),
             concat!(
                 "the format ", stringify!($format), " doesn't fit field `", stringify!($field),
