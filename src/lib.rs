@@ -11,6 +11,7 @@
 //! | [`render`] | `terrain` | the frame, and a file for each of its passes |
 //! | [`physics`] | `physics` | bodies, a walker and a car, on rapier |
 //! | [`window`] | `window` | a window with a canvas in it |
+//! | [`demo`] | `window` | a window or a PNG, as the examples have |
 //!
 //! Data flows one way: heights → terrain → render → gpu, and heights → physics → [`Model`]s →
 //! render. The world is right-handed, with y up, in metres. Positions are `f64`, and the GPU sees
@@ -19,6 +20,8 @@
 #![warn(missing_docs)]
 
 mod camera;
+#[cfg(feature = "window")]
+pub mod demo;
 pub mod gpu;
 #[cfg(feature = "terrain")]
 pub mod heights;
@@ -42,6 +45,12 @@ pub use output::write_whole;
 #[cfg(feature = "window")]
 pub use winit;
 pub use {bytemuck, glam, half, image};
+
+/// The guide's code is compiled with the documentation's.
+#[cfg(all(doctest, feature = "terrain"))]
+#[doc = include_str!("../docs/vertex-declarations.md")]
+#[doc = include_str!("../docs/anatomy-of-a-frame.md")]
+struct Guide;
 
 #[allow(missing_docs)]
 pub(crate) fn tune(name: &'static str, default: f32) -> f32 {
