@@ -3,6 +3,7 @@
 pub mod devices;
 pub mod draw_args;
 pub mod framing;
+pub mod hud;
 pub mod info;
 pub mod map_args;
 pub mod outputs;

@@ -1,0 +1,140 @@
+//! The numbers over the picture, which the window and `bench` both draw.
+
+use escarp::glam::Vec2;
+use escarp::gpu::FrameTimings;
+use escarp::render::{Text, TextStyle};
+
+/// Timings are averaged over this long, and stand still meanwhile so that they can be read.
+const SECONDS_SHOWN: f64 = 0.5;
+
+pub const MARGIN: f32 = 16.0;
+pub const PADDING: f32 = 14.0;
+pub const LETTER_HEIGHT: f32 = 11.0;
+pub const LINE_HEIGHT: f32 = 20.0;
+pub const BACKING: [u8; 4] = [10, 14, 20, 150];
+pub const BRIGHT: [u8; 4] = [255; 4];
+pub const DIM: [u8; 4] = [205, 214, 224, 255];
+
+const WIDTH: f32 = 190.0;
+const BIG_HEIGHT: f32 = 40.0;
+const GROUP_GAP: f32 = 9.0;
+
+/// What is known of a frame before it is drawn.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Readings {
+    /// How long the frame before took.
+    pub frame_seconds: f64,
+    /// Metres a second.
+    pub speed: f64,
+    /// Metres.
+    pub height: f64,
+    /// Shows the speed in big digits too.
+    pub is_driving: bool,
+}
+
+#[derive(Default)]
+struct Totals {
+    frames: u32,
+    seconds: f64,
+    /// The GPU reports a frame or two late, so its frames are counted apart.
+    gpu_frames: u32,
+    triangles: u64,
+    pass_ms: Vec<(&'static str, f64)>,
+}
+
+#[derive(Default)]
+pub struct Hud {
+    gathering: Totals,
+    shown: Option<Totals>,
+}
+
+impl Hud {
+    /// Counts a frame that the GPU has finished.
+    pub fn record(&mut self, timings: &FrameTimings) {
+        let totals = &mut self.gathering;
+        totals.gpu_frames += 1;
+        for pass in &timings.passes {
+            totals.triangles += pass.triangles;
+            let Some(ms) = pass.gpu_ms else { continue };
+            match totals.pass_ms.iter_mut().find(|(name, _)| *name == pass.name) {
+                Some((_, total)) => *total += ms,
+                None => totals.pass_ms.push((pass.name, ms)),
+            }
+        }
+    }
+
+    /// Counts a frame and adds the HUD to its text.
+    pub fn write(&mut self, text: &mut Text, readings: &Readings) {
+        self.gathering.frames += 1;
+        self.gathering.seconds += readings.frame_seconds;
+        if self.gathering.seconds >= SECONDS_SHOWN && self.gathering.gpu_frames > 0 {
+            self.shown = Some(std::mem::take(&mut self.gathering));
+        }
+        let totals = self.shown.as_ref().unwrap_or(&self.gathering);
+        let seconds = totals.seconds / f64::from(totals.frames);
+        let gpu_frames = f64::from(totals.gpu_frames.max(1));
+        let km_per_hour = readings.speed.abs() * 3.6;
+
+        let in_ms = |ms: f64| format!("{ms:.*} ms", if ms < 10.0 { 2 } else { 1 });
+        let groups = [
+            vec![
+                ("frame", in_ms(seconds * 1e3)),
+                ("triangles", in_threes((totals.triangles as f64 / gpu_frames) as u64)),
+                ("speed", format!("{km_per_hour:.0} km/h")),
+                ("height", format!("{} m", readings.height.round() as i64)),
+            ],
+            totals.pass_ms.iter().map(|&(name, ms)| (name, in_ms(ms / gpu_frames))).collect(),
+        ];
+        write_table(text, if seconds > 0.0 { 1.0 / seconds } else { 0.0 }, &groups);
+        if readings.is_driving {
+            write_speedometer(text, km_per_hour);
+        }
+    }
+}
+
+fn write_table(text: &mut Text, frames_a_second: f64, groups: &[Vec<(&str, String)>]) {
+    let groups = groups.iter().filter(|rows| !rows.is_empty());
+    let rows_height: f32 =
+        groups.clone().map(|rows| GROUP_GAP + rows.len() as f32 * LINE_HEIGHT).sum();
+    let at = |x: f32, y: f32, height: f32, colour| TextStyle {
+        offset: Vec2::new(x, y) + MARGIN,
+        height,
+        colour,
+        ..Default::default()
+    };
+    text.panel(WIDTH, at(0.0, 0.0, 2.0 * PADDING + BIG_HEIGHT + rows_height, BACKING));
+
+    let big = format!("{frames_a_second:.*}", usize::from(frames_a_second < 9.95));
+    let width = text.write(big, at(PADDING, PADDING, BIG_HEIGHT, BRIGHT));
+    let mut top = PADDING + BIG_HEIGHT - LETTER_HEIGHT;
+    text.write("fps", at(PADDING + width + 6.0, top, LETTER_HEIGHT, DIM));
+
+    for rows in groups {
+        top += GROUP_GAP;
+        for (label, value) in rows {
+            top += LINE_HEIGHT;
+            text.write(label, at(PADDING, top, LETTER_HEIGHT, DIM));
+            let style = at(WIDTH - PADDING, top, LETTER_HEIGHT, BRIGHT);
+            text.write(value, TextStyle { align: 1.0, ..style });
+        }
+    }
+}
+
+fn write_speedometer(text: &mut Text, km_per_hour: f64) {
+    const DIGITS: f32 = 64.0;
+    let at = |inset: f32, above: f32, height: f32, colour| TextStyle {
+        anchor: Vec2::ONE,
+        offset: -Vec2::new(inset, above + height) - MARGIN,
+        height,
+        align: 1.0,
+        colour,
+    };
+    text.panel(WIDTH, at(0.0, 0.0, 2.0 * PADDING + DIGITS + LINE_HEIGHT, BACKING));
+    text.write(format!("{km_per_hour:.0}"), at(PADDING, PADDING + LINE_HEIGHT, DIGITS, BRIGHT));
+    text.write("km/h", at(PADDING, PADDING, LETTER_HEIGHT, DIM));
+}
+
+/// 1234567 becomes `1,234,567`.
+fn in_threes(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
