@@ -25,6 +25,9 @@ Examples:
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+
+    #[command(flatten)]
+    viewer: app::viewer::ViewerArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -43,7 +46,7 @@ enum Command {
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
-        None => anyhow::bail!("no window yet"),
+        None => app::viewer::run(cli.viewer),
         Some(Command::Render(args)) => app::render::run(&args),
         Some(Command::Info(args)) => app::info::run(&args),
         Some(Command::Compare(args)) => bench::compare::run(&args),

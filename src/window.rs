@@ -1,16 +1,20 @@
 //! A window with a [`Canvas`] in it, and the loop that keeps it drawn.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::UVec2;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowId};
 
 use crate::gpu::{self, Canvas, CanvasOptions, DeviceInfo, GpuOptions};
+
+/// How often a resting window looks whether it can be seen, which not every desktop announces.
+const NAP: Duration = Duration::from_millis(250);
 
 /// No window could be opened.
 #[derive(Debug, thiserror::Error)]
@@ -140,16 +144,20 @@ where
         Ok(Flow::Continue)
     }
 
-    fn handle(&mut self, event: WindowEvent) -> Result<Flow, E> {
+    fn handle(&mut self, event: WindowEvent, event_loop: &ActiveEventLoop) -> Result<Flow, E> {
         let Some(Open { app, canvas, window, is_hidden }) = &mut self.open else {
             return Ok(Flow::Continue);
         };
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return Ok(Flow::Exit),
-            // A hidden or minimised window rests until one of the events below wakes it.
-            WindowEvent::RedrawRequested if *is_hidden || pixels(window).min_element() == 0 => {}
             WindowEvent::RedrawRequested => {
-                canvas.resize(pixels(window))?;
+                let size = pixels(window);
+                if *is_hidden || size.min_element() == 0 || window.is_minimized() == Some(true) {
+                    event_loop.set_control_flow(ControlFlow::wait_duration(NAP));
+                    return Ok(Flow::Continue);
+                }
+                event_loop.set_control_flow(ControlFlow::Wait);
+                canvas.resize(size)?;
                 window.request_redraw();
                 return app.frame(canvas, window);
             }
@@ -184,8 +192,14 @@ where
         self.conclude(result, event_loop);
     }
 
+    fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(open)) = (cause, &self.open) {
+            open.window.request_redraw();
+        }
+    }
+
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let result = self.handle(event);
+        let result = self.handle(event, event_loop);
         self.conclude(result, event_loop);
     }
 

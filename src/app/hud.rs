@@ -15,7 +15,7 @@ pub const BACKING: [u8; 4] = [10, 14, 20, 150];
 pub const BRIGHT: [u8; 4] = [255; 4];
 pub const DIM: [u8; 4] = [205, 214, 224, 255];
 
-const WIDTH: f32 = 190.0;
+pub const WIDTH: f32 = 190.0;
 const BIG_HEIGHT: f32 = 40.0;
 const GROUP_GAP: f32 = 9.0;
 

@@ -23,7 +23,7 @@ const RAW_TYPES: &[(&str, RawType)] =
 
 const HEADING: &str = "Map options";
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct MapArgs {
     /// A heightmap, several georeferenced tiles, or a folder of tiles
     #[arg(value_name = "MAP")]

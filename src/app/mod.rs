@@ -9,6 +9,7 @@ pub mod map_args;
 pub mod outputs;
 pub mod render;
 pub mod stage;
+pub mod viewer;
 
 /// Writes a line to standard error. A note that can't be written is no reason to stop.
 macro_rules! note {

@@ -1,0 +1,132 @@
+//! The map that is up, and getting about in it.
+
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
+
+use escarp::glam::DVec2;
+use escarp::physics::{BodyShape, Controls, Mode, World};
+
+use super::daylight::Day;
+use super::keys::Wishes;
+use super::loading::Loaded;
+
+/// How much faster Shift flies, and one notch of the wheel.
+const HURRY: f64 = 4.0;
+const NOTCH: f64 = 1.25;
+/// Metres a second.
+const SPEEDS: RangeInclusive<f64> = 0.01..=1e6;
+/// The flying camera stays this many times its near distance above the ground.
+const CLEARANCE: f64 = 15.0;
+/// A slow frame is simulated in slices, which `World::advance` takes whole, for as long as they
+/// are cheap. So slow drawing doesn't slow time down, and slow physics can't spiral.
+const SLICE_SECONDS: f64 = 1.0 / 20.0;
+const PHYSICS_BUDGET: Duration = Duration::from_millis(10);
+
+pub struct Visit {
+    pub map: Loaded,
+    /// Metres a second.
+    pub speed: f64,
+    world: World,
+    day: Day,
+}
+
+impl Visit {
+    pub fn new(map: Loaded) -> anyhow::Result<Self> {
+        let world = map.stage.physics(&map.request.draw, &map.scene.camera)?;
+        Ok(Self { day: Day::through(map.scene.sun), speed: 0.0, world, map })
+    }
+
+    /// Changes the ground, and keeps the camera, the sun and the bodies.
+    pub fn reload(&mut self, map: Loaded) {
+        self.world.set_terrain(map.stage.terrain.clone());
+        map.stage.furnish(&mut self.world, &map.request.draw);
+        self.map = Loaded { scene: self.map.scene.clone(), ..map };
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.world.mode()
+    }
+
+    /// Goes from flying to walking to driving, and says what happened.
+    pub fn next_mode(&mut self) -> &'static str {
+        let (mode, message) = match self.mode() {
+            Mode::Fly => (Mode::Walk, "Walking: Space jumps, and Shift runs"),
+            Mode::Walk => (Mode::Drive, "Driving: Space is the handbrake, and Shift the boost"),
+            Mode::Drive => (Mode::Fly, "Flying"),
+        };
+        let camera = &mut self.map.scene.camera;
+        self.world.set_mode(mode, camera.position, camera.forward());
+        if self.world.mode() != mode {
+            return "There is nowhere to stand on this map";
+        }
+        if mode == Mode::Walk {
+            // A flyer looks down, and would land looking at their feet.
+            camera.look_at(camera.target().with_y(camera.position.y));
+        }
+        message
+    }
+
+    /// Returns the new flying speed.
+    pub fn change_speed(&mut self, notches: f64) -> f64 {
+        let speed = &mut self.map.scene.camera.speed;
+        *speed = (*speed * NOTCH.powf(notches)).clamp(*SPEEDS.start(), *SPEEDS.end());
+        *speed
+    }
+
+    pub fn throw(&mut self, shape: BodyShape) -> anyhow::Result<()> {
+        let camera = &self.map.scene.camera;
+        Ok(self.world.throw(shape, camera.position, camera.forward())?)
+    }
+
+    /// Lets a frame's time pass.
+    pub fn advance(&mut self, seconds: f64, wishes: &Wishes, turn: DVec2) {
+        self.map.scene.camera.turn(turn);
+        self.simulate(seconds, wishes);
+        match self.world.viewpoint() {
+            Some(viewpoint) => {
+                let camera = &mut self.map.scene.camera;
+                camera.position = viewpoint.eye;
+                viewpoint.target.into_iter().for_each(|target| camera.look_at(target));
+                self.speed = self.world.speed();
+            }
+            None => self.fly(seconds, wishes),
+        }
+        let scene = &mut self.map.scene;
+        if wishes.later != 0.0 {
+            scene.sun = self.day.advance(wishes.later * seconds as f32);
+        }
+        scene.models = self.world.models().collect();
+        scene.seconds += seconds;
+    }
+
+    fn simulate(&mut self, mut seconds: f64, &Wishes { forward, right, jump, fast, .. }: &Wishes) {
+        let heading = self.map.scene.camera.forward();
+        let start = Instant::now();
+        while seconds > 0.0 && start.elapsed() < PHYSICS_BUDGET {
+            let controls = Controls { forward, right, jump, fast, heading };
+            self.world.advance(seconds.min(SLICE_SECONDS), &controls);
+            seconds -= SLICE_SECONDS;
+        }
+    }
+
+    fn fly(&mut self, seconds: f64, wishes: &Wishes) {
+        let camera = &mut self.map.scene.camera;
+        let (from, hurry) = (camera.position, if wishes.fast { HURRY } else { 1.0 });
+        camera.fly(wishes.forward.into(), wishes.right.into(), wishes.up.into(), seconds * hurry);
+        self.speed = from.distance(camera.position) / seconds.max(f64::MIN_POSITIVE);
+
+        let eye = &mut camera.position;
+        if let Some(ground) = self.map.stage.terrain.height_at(eye.x, eye.z) {
+            eye.y = eye.y.max(ground + CLEARANCE * f64::from(camera.near));
+        }
+    }
+
+    /// The options that give this view again, in the window or in `render`.
+    pub fn view_options(&self) -> String {
+        let (camera, sun) = (&self.map.scene.camera, self.map.scene.sun);
+        // A far target keeps its direction through the rounding.
+        let [eye, target] = [camera.position, camera.position + camera.forward() * 1000.0]
+            .map(|point| format!("{:.2},{:.2},{:.2}", point.x, point.y, point.z));
+        format!("--eye {eye} --target {target} --sun {:.1},{:.1}", sun.azimuth, sun.elevation)
+    }
+}
