@@ -16,13 +16,20 @@ use crate::gpu::{self, Canvas, CanvasOptions, DeviceInfo, GpuOptions};
 /// How often a resting window looks whether it can be seen, which not every desktop announces.
 const NAP: Duration = Duration::from_millis(250);
 
-/// No window could be opened.
+/// There is no display to show a window on.
 #[derive(Debug, thiserror::Error)]
-#[error(
-    "can't open a window ({0}); run this on a desktop, with DISPLAY or WAYLAND_DISPLAY set, \
-     or draw to a file with `escarp render -o OUT.png`"
-)]
-pub struct NoDisplay(String);
+#[non_exhaustive]
+pub enum NoDisplay {
+    /// No window could be opened, for this reason.
+    #[error(
+        "can't open a window ({0}); run this on a desktop, with DISPLAY or WAYLAND_DISPLAY set, \
+         or draw to a file with `escarp render -o OUT.png`"
+    )]
+    Missing(String),
+    /// The display went away while the window was open.
+    #[error("the connection to the display was lost; start again")]
+    Lost,
+}
 
 /// Whether to carry on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,13 +101,13 @@ where
 {
     let event_loop = EventLoop::new().map_err(no_display)?;
     let mut runner = Runner { options, create: Some(create), open: None, outcome: Ok(()) };
-    event_loop.run_app(&mut runner).map_err(no_display)?;
+    event_loop.run_app(&mut runner).map_err(|_| NoDisplay::Lost)?;
     runner.outcome
 }
 
 /// winit puts its own source file's path before the cause.
 fn no_display(error: impl ToString) -> NoDisplay {
-    NoDisplay(error.to_string().rsplit(": ").next().unwrap_or_default().into())
+    NoDisplay::Missing(error.to_string().rsplit(": ").next().unwrap_or_default().into())
 }
 
 struct Open<A> {

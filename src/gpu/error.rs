@@ -70,6 +70,9 @@ impl From<vk::Result> for Error {
             vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
                 Self::OutOfMemory
             }
+            vk::Result::ERROR_SURFACE_LOST_KHR => {
+                Self::Driver("it lost the window, or the connection to the display".into())
+            }
             other => Self::Driver(format!("{other} ({other:?})")),
         }
     }

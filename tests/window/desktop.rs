@@ -45,6 +45,7 @@ impl Desktop {
                 .env("DISPLAY", &display)
                 .env("XDG_CONFIG_HOME", home.path())
                 .env("XDG_CACHE_HOME", home.path())
+                .stdout(Stdio::null())
                 .stderr(Stdio::null()),
         );
         wait_until("openbox", || ready.exists());

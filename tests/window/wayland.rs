@@ -19,7 +19,7 @@ impl Weston {
         let folder = tempfile::tempdir().unwrap();
         let process = Process::start(
             Command::new("weston")
-                .args("--no-config --use-pixman --shell=kiosk-shell.so --socket=test".split(' '))
+                .args("--no-config --use-pixman --socket=test".split(' '))
                 .args(args.split(' '))
                 .env("XDG_RUNTIME_DIR", folder.path())
                 .env("DISPLAY", display)
@@ -41,7 +41,7 @@ impl Weston {
 
 #[test]
 fn headless_it_keeps_drawing_and_ends_clearly_with_its_compositor() {
-    let weston = Weston::start("--backend=headless-backend.so --width=240 --height=160", "");
+    let weston = Weston::start("--backend=headless-backend.so --width=320 --height=256", "");
     let mut program = weston.run();
     // Only a window that is drawing looks at its files.
     fs::write(program.path("ramp.asc"), ramp(10)).unwrap();
@@ -54,7 +54,7 @@ fn headless_it_keeps_drawing_and_ends_clearly_with_its_compositor() {
 #[test]
 fn keys_and_a_scale_of_two_work() {
     let desktop = Desktop::start();
-    let args = "--backend=x11-backend.so --width=160 --height=120 --scale=2";
+    let args = "--backend=x11-backend.so --shell=kiosk-shell.so --width=160 --height=128 --scale=2";
     let weston = Weston::start(args, &desktop.display);
     let window = wait_for("weston's window", || desktop.find("^Weston"));
     desktop.focus(window);
@@ -64,6 +64,6 @@ fn keys_and_a_scale_of_two_work() {
     viewer.input("key 1");
     let start = viewer.view();
     viewer.hold_until("d", |view| view.eye.x > start.eye.x + 1.0);
-    viewer.wait_until_shown_at((320, 240));
+    viewer.wait_until_shown_at((320, 256));
     viewer.quit();
 }

@@ -67,7 +67,7 @@ pub fn run(args: ViewerArgs) -> Result<()> {
             ..Default::default()
         };
         let options = WindowOptions { size: draw.size, gpu, canvas, ..Default::default() };
-        window::run(options, |canvas| Viewer::new(canvas, given, loading))
+        window::run(options, |canvas| Viewer::new(canvas, given, loading, !no_vsync))
     })
 }
 
@@ -91,6 +91,7 @@ struct Viewer {
     /// Writes the progress while there is no renderer to do it.
     digits: Digits,
     last_frame: Instant,
+    has_vsync: bool,
     has_wireframe: bool,
     shows_hud: bool,
     shows_help: bool,
@@ -98,7 +99,7 @@ struct Viewer {
 }
 
 impl Viewer {
-    fn new(canvas: &Canvas, given: Request, loading: Loading) -> Result<Self> {
+    fn new(canvas: &Canvas, given: Request, loading: Loading, has_vsync: bool) -> Result<Self> {
         Ok(Self {
             given,
             visit: None,
@@ -111,6 +112,7 @@ impl Viewer {
             notices: Notices::default(),
             digits: Digits::new(canvas)?,
             last_frame: Instant::now(),
+            has_vsync,
             has_wireframe: canvas.gpu().info().has_wireframe,
             shows_hud: true,
             shows_help: false,
@@ -184,6 +186,11 @@ impl App<anyhow::Error> for Viewer {
         let (wishes, turn) = (self.keys.take_wishes(), self.mouse.take_movement());
         let timings = canvas.take_timings();
         let is_screenshot = std::mem::take(&mut self.wants_screenshot);
+
+        if self.has_vsync {
+            // Else a hidden window on Wayland would wait inside the driver, deaf to all events.
+            window.pre_present_notify();
+        }
 
         let mut text = Text::default();
         if !is_screenshot {

@@ -9,22 +9,24 @@ const PIXELS_A_NOTCH: f64 = 50.0;
 
 #[derive(Default)]
 pub struct Mouse {
-    is_held: bool,
+    hold: Option<CursorGrabMode>,
     moved: DVec2,
+    /// The last movement, if it may yet be reported again.
+    echo: Option<DVec2>,
 }
 
 impl Mouse {
     /// Returns whether this call took hold of it.
     pub fn take_hold(&mut self, window: &Window) -> bool {
-        if self.is_held {
+        if self.hold.is_some() {
             return false;
         }
         // X11 can't lock a cursor, and macOS can't confine one.
-        self.is_held = [CursorGrabMode::Locked, CursorGrabMode::Confined]
+        self.hold = [CursorGrabMode::Locked, CursorGrabMode::Confined]
             .into_iter()
-            .any(|mode| window.set_cursor_grab(mode).is_ok());
-        window.set_cursor_visible(!self.is_held);
-        self.is_held
+            .find(|&mode| window.set_cursor_grab(mode).is_ok());
+        window.set_cursor_visible(self.hold.is_none());
+        self.hold.is_some()
     }
 
     /// Returns whether it was held.
@@ -32,12 +34,15 @@ impl Mouse {
         // This fails only where the cursor could never be held.
         let _ = window.set_cursor_grab(CursorGrabMode::None);
         window.set_cursor_visible(true);
-        std::mem::take(&mut self.is_held)
+        self.hold.take().is_some()
     }
 
     pub fn hear(&mut self, pixels: DVec2) {
-        if self.is_held {
+        // X11 reports each movement of a confined cursor twice (winit#2846).
+        let is_echo = self.echo.take() == Some(pixels);
+        if self.hold.is_some() && !is_echo {
             self.moved += pixels;
+            self.echo = (self.hold == Some(CursorGrabMode::Confined)).then_some(pixels);
         }
     }
 
