@@ -24,7 +24,7 @@ pub struct Stage {
     pub files: Vec<PathBuf>,
     /// What was assumed in reading them.
     pub assumed: Vec<String>,
-    water_level: Option<f32>,
+    pub water_level: Option<f32>,
     /// An eye and a target.
     view: (DVec3, DVec3),
 }
