@@ -7,9 +7,9 @@ use super::space::Transform;
 use super::{STEP, Viewpoint};
 use crate::heights::Terrain;
 
-const DISTANCE: f64 = 8.0;
+const DISTANCE: f64 = 11.0;
 const HEIGHT: f64 = 3.0;
-const TARGET_HEIGHT: f64 = 1.4;
+const TARGET_HEIGHT: f64 = 1.8;
 /// The camera eases toward the first height over the ground, and is never under the second.
 const EASY_CLEARANCE: f64 = 1.8;
 const LEAST_CLEARANCE: f64 = 0.7;
