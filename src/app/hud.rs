@@ -76,6 +76,8 @@ impl Hud {
         let km_per_hour = readings.speed.abs() * 3.6;
 
         let in_ms = |ms: f64| format!("{ms:.*} ms", if ms < 10.0 { 2 } else { 1 });
+        let all_ms = totals.pass_ms.iter().map(|&(_, ms)| ms).reduce(|sum, ms| sum + ms);
+        let gpu_ms = all_ms.map(|ms| ("GPU", ms)).into_iter().chain(totals.pass_ms.clone());
         let groups = [
             vec![
                 ("frame", in_ms(seconds * 1e3)),
@@ -83,7 +85,7 @@ impl Hud {
                 ("speed", format!("{km_per_hour:.0} km/h")),
                 ("height", format!("{} m", readings.height.round() as i64)),
             ],
-            totals.pass_ms.iter().map(|&(name, ms)| (name, in_ms(ms / gpu_frames))).collect(),
+            gpu_ms.map(|(name, ms)| (name, in_ms(ms / gpu_frames))).collect(),
         ];
         write_table(text, if seconds > 0.0 { 1.0 / seconds } else { 0.0 }, &groups);
         if readings.is_driving {

@@ -68,6 +68,9 @@ impl Instance {
             unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) }
                 .map_err(|error| match error {
                     vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
+                    vk::Result::ERROR_EXTENSION_NOT_PRESENT if !surface_extensions.is_empty() => {
+                        Error::NoDriver("none can draw to this kind of window".into())
+                    }
                     other => Error::NoDriver(other.to_string()),
                 })?;
 

@@ -98,6 +98,21 @@ fn tab_walks_then_drives_then_flies() {
 }
 
 #[test]
+fn a_walker_lands_on_the_shore_and_is_put_back_there() {
+    // The ramp comes out of the water at x = 400.
+    let args = "ramp.asc --water 40 --size 96x64 --eye 320,80,400 --target 0,50,400";
+    let mut viewer = Viewer::open(args, &[]);
+    viewer.input("key Tab");
+    let landed = viewer.wait_for_view(|view| over_the_ground(view) < 2.0);
+    assert!((410.0..440.0).contains(&landed.eye.x) && landed.forward.x > 0.9, "{landed:?}");
+
+    viewer.input("keydown shift keydown s");
+    viewer.wait_for_view(|view| view.eye.x < 400.0);
+    viewer.wait_for_view(|view| view.eye.x > 400.0);
+    viewer.quit();
+}
+
+#[test]
 fn the_sun_moves_over_the_endless_world_in_the_full_look() {
     let mut viewer = Viewer::open("--size 96x64 --sun 100,20 --bodies 4 --no-vsync", &[]);
     viewer.input("key 1 key 4");
@@ -134,5 +149,6 @@ fn a_recorded_flight_replays_and_nothing_is_overwritten() {
     let mut replay = std::process::Command::new(env!("CARGO_BIN_EXE_escarp"));
     let args = "render ramp.asc --flight flight-0003.json --look basic --size 16x16 -o replay.png";
     replay.args(args.split(' ')).arg("--validate").current_dir(program.path(""));
-    assert!(replay.status().unwrap().success() && program.path("replay-0000.png").exists());
+    let output = replay.output().unwrap();
+    assert!(output.status.success() && program.path("replay-0000.png").exists(), "{output:?}");
 }

@@ -60,8 +60,8 @@ impl Desktop {
         String::from_utf8(output.expect("scripts/test installs xdotool").stdout).unwrap()
     }
 
-    pub fn find(&self, title_pattern: &str) -> Option<Window> {
-        let found = self.xdotool(&format!("search --onlyvisible --name {title_pattern}"));
+    pub fn find(&self, criterion: &str) -> Option<Window> {
+        let found = self.xdotool(&format!("search --onlyvisible {criterion}"));
         found.lines().next()?.parse().ok()
     }
 

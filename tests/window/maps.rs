@@ -40,7 +40,7 @@ fn a_dropped_map_opens_and_a_bad_one_leaves_the_old_one_up() {
     assert_eq!(viewer.settled_view(), view);
 
     viewer.desktop.drop_file(&good, viewer.window);
-    wait_for("the new title", || viewer.desktop.find("^escarp.-.high.asc"));
+    wait_for("the new title", || viewer.desktop.find("--name ^escarp.-.high.asc"));
     // It is framed anew, and the other map's exaggeration is not applied to it.
     assert!(viewer.view().eye.y > 5000.0);
     viewer.quit();

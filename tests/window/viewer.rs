@@ -133,7 +133,7 @@ impl Viewer {
         let mut program = Program::start(args, &environment);
         let window = wait_for("the window", || {
             program.assert_running();
-            desktop.find("^escarp.-")
+            desktop.find("--name ^escarp.-")
         });
         desktop.focus(window);
         Self { program, window, desktop }
@@ -193,9 +193,9 @@ impl Viewer {
         wait_until("the screen to show what is drawn", || {
             let drawn = self.screenshot();
             let shown = self.desktop.picture(self.window);
-            // Messages lie over the rest.
-            let upper_half = |picture: &RgbImage| picture.as_raw()[..picture.len() / 2].to_vec();
-            drawn.dimensions() == size && upper_half(&drawn) == upper_half(&shown)
+            // Messages lie over the bottom, and weston's cursor over the top.
+            let middle = drawn.len() / 4..drawn.len() * 3 / 5;
+            drawn.dimensions() == size && drawn.get(middle.clone()) == shown.get(middle)
         });
     }
 

@@ -56,7 +56,7 @@ fn keys_and_a_scale_of_two_work() {
     let desktop = Desktop::start();
     let args = "--backend=x11-backend.so --shell=kiosk-shell.so --width=160 --height=128 --scale=2";
     let weston = Weston::start(args, &desktop.display);
-    let window = wait_for("weston's window", || desktop.find("^Weston"));
+    let window = wait_for("weston's window", || desktop.find("--class weston"));
     desktop.focus(window);
     let mut viewer = Viewer { program: weston.run(), window, desktop };
     viewer.wait_for_picture(|picture| sky_share(picture) > 0.1);

@@ -8,6 +8,7 @@ mod mouse;
 mod notices;
 mod recording;
 mod saving;
+mod shore;
 mod visit;
 mod watch;
 
@@ -169,7 +170,9 @@ impl Viewer {
         canvas.draw(WAITING_BACKGROUND, |frame| {
             frame.pass("digits", |pass| self.digits.draw(pass, text))
         })?;
+        // These frames are none of the HUD's business.
         canvas.finish()?;
+        canvas.take_timings();
         std::thread::sleep(WAITING_PAUSE);
         Ok(())
     }
@@ -214,8 +217,10 @@ impl App<anyhow::Error> for Viewer {
         }
 
         let Loaded { scene, renderer, .. } = &mut visit.map;
-        (scene.text, scene.wait_for_terrain) = (text, is_screenshot);
+        scene.text = text;
+        scene.wait_for_terrain |= is_screenshot;
         renderer.draw(canvas, scene)?;
+        scene.wait_for_terrain = false;
         if is_screenshot {
             self.save("escarp", "png", |path| Ok(canvas.save_png(path)?));
         }

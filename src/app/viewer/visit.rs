@@ -5,17 +5,19 @@ use std::time::{Duration, Instant};
 
 use escarp::glam::DVec2;
 use escarp::physics::{BodyShape, Controls, Mode, World};
+use escarp::render::{Feature, Look};
 
 use super::daylight::Day;
 use super::keys::Wishes;
 use super::loading::Loaded;
+use super::shore;
 
 /// How much faster Shift flies, and one notch of the wheel.
 const HURRY: f64 = 4.0;
 const NOTCH: f64 = 1.25;
 /// Metres a second.
-const SPEEDS: RangeInclusive<f64> = 0.01..=1e6;
-/// The flying camera stays this many times its near distance above the ground.
+const SPEEDS: RangeInclusive<f64> = 0.01..=1e5;
+/// The flying camera stays this many times its near distance above the ground and the water.
 const CLEARANCE: f64 = 15.0;
 /// A slow frame is simulated in slices, which `World::advance` takes whole, for as long as they
 /// are cheap. So slow drawing doesn't slow time down, and slow physics can't spiral.
@@ -54,16 +56,35 @@ impl Visit {
             Mode::Walk => (Mode::Drive, "Driving: Space is the handbrake, and Shift the boost"),
             Mode::Drive => (Mode::Fly, "Flying"),
         };
-        let camera = &mut self.map.scene.camera;
-        self.world.set_mode(mode, camera.position, camera.forward());
-        if self.world.mode() != mode {
-            return "There is nowhere to stand on this map";
+        self.land(mode);
+        if self.mode() == mode { message } else { "There is nowhere to stand on this map" }
+    }
+
+    /// Starts a mode under the camera, or on the nearest shore if there is water there.
+    fn land(&mut self, mode: Mode) {
+        let (camera, water) = (self.map.scene.camera, self.water_level());
+        let dry = water.map_or(Some(camera.position), |level| {
+            shore::nearest_dry(&self.map.stage.terrain, level, camera.position)
+        });
+        let Some(place) = dry else {
+            return self.world.set_mode(Mode::Fly, camera.position, camera.forward());
+        };
+        // Facing away from the water, or it would all happen again.
+        let heading = (place - camera.position).normalize_or(camera.forward());
+        self.world.set_mode(mode, place, heading);
+        // The coarse ground that is ready there could be over the camera's head.
+        self.map.scene.wait_for_terrain = true;
+        if self.mode() == Mode::Walk {
+            // Level, since a flyer would land looking at their feet.
+            self.map.scene.camera.look_at(camera.position + heading.with_y(0.0));
         }
-        if mode == Mode::Walk {
-            // A flyer looks down, and would land looking at their feet.
-            camera.look_at(camera.target().with_y(camera.position.y));
-        }
-        message
+    }
+
+    /// The height of the water, if any is drawn.
+    fn water_level(&self) -> Option<f64> {
+        let draw = &self.map.request.draw;
+        let is_drawn = draw.look == Look::Full && !draw.without.contains(&Feature::Water);
+        self.map.stage.water_level.filter(|_| is_drawn).map(f64::from)
     }
 
     /// Returns the new flying speed.
@@ -88,6 +109,9 @@ impl Visit {
                 camera.position = viewpoint.eye;
                 viewpoint.target.into_iter().for_each(|target| camera.look_at(target));
                 self.speed = self.world.speed();
+                if self.water_level().is_some_and(|level| viewpoint.eye.y < level) {
+                    self.land(self.mode());
+                }
             }
             None => self.fly(seconds, wishes),
         }
@@ -110,14 +134,15 @@ impl Visit {
     }
 
     fn fly(&mut self, seconds: f64, wishes: &Wishes) {
-        let camera = &mut self.map.scene.camera;
+        let (water, camera) = (self.water_level(), &mut self.map.scene.camera);
         let (from, hurry) = (camera.position, if wishes.fast { HURRY } else { 1.0 });
         camera.fly(wishes.forward.into(), wishes.right.into(), wishes.up.into(), seconds * hurry);
         self.speed = from.distance(camera.position) / seconds.max(f64::MIN_POSITIVE);
 
         let eye = &mut camera.position;
         if let Some(ground) = self.map.stage.terrain.height_at(eye.x, eye.z) {
-            eye.y = eye.y.max(ground + CLEARANCE * f64::from(camera.near));
+            let surface = water.map_or(ground, |level| ground.max(level));
+            eye.y = eye.y.max(surface + CLEARANCE * f64::from(camera.near));
         }
     }
 
