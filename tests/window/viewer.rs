@@ -187,15 +187,15 @@ impl Viewer {
         wait_for("the picture", || Some(self.desktop.picture(self.window)).filter(&holds))
     }
 
-    /// Waits until the screen shows just what is drawn, at this size. The HUD must be off.
+    /// Waits until the screen shows what is drawn, at this size. The HUD must be off.
     #[track_caller]
     pub fn wait_until_shown_at(&mut self, size: (u32, u32)) {
         wait_until("the screen to show what is drawn", || {
             let drawn = self.screenshot();
             let shown = self.desktop.picture(self.window);
-            // Messages lie over the bottom, and weston's cursor over the top.
-            let middle = drawn.len() / 4..drawn.len() * 3 / 5;
-            drawn.dimensions() == size && drawn.get(middle.clone()) == shown.get(middle)
+            // Messages, and weston's cursor, lie over some of it.
+            let alike = drawn.pixels().zip(shown.pixels()).filter(|(a, b)| a == b).count();
+            drawn.dimensions() == size && alike > drawn.pixels().len() * 4 / 5
         });
     }
 
