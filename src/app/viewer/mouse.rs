@@ -1,0 +1,60 @@
+//! Holding the mouse, so that it turns the camera and never leaves the window.
+
+use escarp::glam::DVec2;
+use winit::event::MouseScrollDelta;
+use winit::window::{CursorGrabMode, Window};
+
+/// A touchpad scrolls by pixels; this many count as one notch of a wheel.
+const PIXELS_A_NOTCH: f64 = 50.0;
+
+#[derive(Default)]
+pub struct Mouse {
+    hold: Option<CursorGrabMode>,
+    moved: DVec2,
+    /// The last movement, if it may yet be reported again.
+    echo: Option<DVec2>,
+}
+
+impl Mouse {
+    /// Returns whether this call took hold of it.
+    pub fn take_hold(&mut self, window: &Window) -> bool {
+        if self.hold.is_some() {
+            return false;
+        }
+        // X11 can't lock a cursor, and macOS can't confine one.
+        self.hold = [CursorGrabMode::Locked, CursorGrabMode::Confined]
+            .into_iter()
+            .find(|&mode| window.set_cursor_grab(mode).is_ok());
+        window.set_cursor_visible(self.hold.is_none());
+        self.hold.is_some()
+    }
+
+    /// Returns whether it was held.
+    pub fn let_go(&mut self, window: &Window) -> bool {
+        // This fails only where the cursor could never be held.
+        let _ = window.set_cursor_grab(CursorGrabMode::None);
+        window.set_cursor_visible(true);
+        self.hold.take().is_some()
+    }
+
+    pub fn hear(&mut self, pixels: DVec2) {
+        // X11 reports each movement of a confined cursor twice (winit#2846).
+        let is_echo = self.echo.take() == Some(pixels);
+        if self.hold.is_some() && !is_echo {
+            self.moved += pixels;
+            self.echo = (self.hold == Some(CursorGrabMode::Confined)).then_some(pixels);
+        }
+    }
+
+    /// The pixels moved since the last call.
+    pub fn take_movement(&mut self) -> DVec2 {
+        std::mem::take(&mut self.moved)
+    }
+}
+
+pub fn notches(scroll: MouseScrollDelta) -> f64 {
+    match scroll {
+        MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+        MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_A_NOTCH,
+    }
+}
