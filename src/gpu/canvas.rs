@@ -204,6 +204,15 @@ impl Canvas {
         self.retire(0)
     }
 
+    /// Takes the timings of the oldest frame whose timings are not yet taken, and waits for that
+    /// frame if it is not finished. `None` if there is no such frame.
+    pub fn finish_oldest(&mut self) -> Result<Option<FrameTimings>> {
+        if self.finished.is_empty() {
+            self.retire(self.in_flight.len().saturating_sub(1))?;
+        }
+        Ok(self.finished.pop_front())
+    }
+
     /// The timings of the frames that have finished since the last call, oldest first.
     pub fn take_timings(&mut self) -> Vec<FrameTimings> {
         self.finished.drain(..).collect()
