@@ -36,6 +36,8 @@ enum Command {
     Render(Box<app::render::RenderArgs>),
     /// Prints what was read from a map
     Info(app::info::InfoArgs),
+    /// Times frames, with no display
+    Bench(Box<bench::command::BenchArgs>),
     /// Says whether B is faster or slower than A
     Compare(bench::compare::CompareArgs),
     /// Lists the Vulkan devices
@@ -49,6 +51,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         None => app::viewer::run(cli.viewer),
         Some(Command::Render(args)) => app::render::run(&args),
         Some(Command::Info(args)) => app::info::run(&args),
+        Some(Command::Bench(args)) => bench::command::run(&args),
         Some(Command::Compare(args)) => bench::compare::run(&args),
         Some(Command::Devices) => app::devices::run(),
         Some(Command::Completions { shell }) => {

@@ -7,6 +7,7 @@ pub mod hud;
 pub mod info;
 pub mod map_args;
 pub mod outputs;
+pub mod playback;
 pub mod render;
 pub mod stage;
 pub mod viewer;

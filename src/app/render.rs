@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use escarp::gpu::{Canvas, CanvasOptions, Gpu};
-use escarp::physics::Controls;
 use indicatif::ProgressIterator;
 
 use super::draw_args::DrawArgs;
 use super::map_args::MapArgs;
 use super::outputs;
+use super::playback::Playback;
 use super::stage::Stage;
-use crate::bench::flight::{Flight, Pose};
-
-const TICK: f64 = 1.0 / 60.0;
+use crate::bench::flight::Flight;
 
 #[derive(Debug, clap::Args)]
 pub struct RenderArgs {
@@ -46,9 +44,11 @@ pub fn run(args: &RenderArgs) -> anyhow::Result<()> {
     );
     let flight = args.flight.as_deref().map(Flight::read).transpose()?;
     let stage = Stage::open(&args.map, &args.draw)?;
-    let mut scene = stage.scene(&args.draw)?;
-    let still = [Pose { eye: scene.camera.position, target: scene.camera.target() }];
-    let poses = flight.as_ref().map_or(&still[..], |flight| &flight.frames);
+    let poses: Vec<_> = match &flight {
+        Some(flight) => flight.frames.iter().copied().map(Some).collect(),
+        None => vec![None],
+    };
+    let mut playback = Playback::new(&stage, &args.draw, poses[0])?;
 
     let name = |path: &Path, frame: usize| {
         if flight.is_some() { numbered(path, frame) } else { path.into() }
@@ -77,29 +77,18 @@ pub fn run(args: &RenderArgs) -> anyhow::Result<()> {
         };
         let mut canvas = Canvas::new(&Gpu::new(&gpu)?, canvas_options)?;
         let mut renderer = stage.renderer(&canvas, options)?;
-        let mut physics = None;
         let bar = if flight.is_some() {
             indicatif::ProgressBar::new(poses.len() as u64)
         } else {
             indicatif::ProgressBar::hidden()
         };
         for (pose, (picture, depth)) in poses.iter().zip(&files).progress_with(bar) {
-            if flight.is_some() {
-                scene.camera.position = pose.eye;
-                scene.camera.look_at(pose.target);
-            }
-            let physics = match &mut physics {
-                Some(physics) => physics,
-                none => none.insert(stage.physics(&args.draw, &scene.camera)?),
-            };
-            physics.advance(TICK, &Controls::default());
-            scene.models = physics.models().collect();
-            renderer.draw(&mut canvas, &scene)?;
-            scene.seconds += TICK;
+            playback.advance(*pose);
+            renderer.draw(&mut canvas, &playback.scene)?;
             canvas.save_png(picture)?;
-            depth
-                .iter()
-                .try_for_each(|depth| outputs::save_depth(&canvas, &scene.camera, depth))?;
+            if let Some(depth) = depth {
+                outputs::save_depth(&canvas, &playback.scene.camera, depth)?;
+            }
         }
         Ok(())
     })

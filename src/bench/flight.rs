@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use escarp::Camera;
 use escarp::glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,13 @@ pub struct Flight {
 pub struct Pose {
     pub eye: DVec3,
     pub target: DVec3,
+}
+
+impl Pose {
+    pub fn apply(&self, camera: &mut Camera) {
+        camera.position = self.eye;
+        camera.look_at(self.target);
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,15 +1,23 @@
-//! The benchmark: flights, reports, their statistics and their comparison.
+//! The benchmark: scenes, their timing, reports, their statistics and their comparison.
 //!
 //! docs/benchmarking.md defines the figures.
 
+pub mod command;
 pub mod compare;
 mod comparison;
 mod files;
 pub mod flight;
+mod memory;
 pub mod picture;
+mod replay;
 pub mod report;
+mod runner;
+mod scenes;
+mod session;
 #[cfg(test)]
 mod simulation;
 pub mod statistics;
+mod sweep;
 mod verdict;
+mod workload;
 pub mod write;

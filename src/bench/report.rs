@@ -63,6 +63,8 @@ pub struct RunFacts {
     pub stopped: Stop,
     /// Of the timed rounds, by the clock.
     pub wall_s: f64,
+    /// Whether the user turned timestamps off.
+    pub timestamps_off: bool,
 }
 
 /// Why no more rounds were timed.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::bench::comparison::{Comparison, Pair};
 use crate::bench::report::{self, Frame, PipelineStatistics, Report, Timer, show_setting};
-use crate::bench::statistics::Summary;
+use crate::bench::statistics::{Summary, mean};
 use crate::bench::verdict::Change;
 
 /// Rows of cells. The first row is the heading, and the first column names the rest.
@@ -69,7 +69,7 @@ pub(super) fn facts(run: &Report) -> Vec<(&'static str, String)> {
     let (facts, frames) = (&run.run, run.frames.len());
     let settings =
         run.settings.iter().map(|(name, value)| format!("{name} {}", show_setting(value)));
-    let average = |count: fn(&Frame) -> u64| per_frame(run, run.frames.iter().map(count));
+    let average = |count: fn(&Frame) -> u64| per_frame(run.frames.iter().map(count));
     let memory = run.peak_rss_mb.map(|mb| format!(", {mb:.0} MB at most")).unwrap_or_default();
     let timed = format!(
         "{} in {} over {:.2} s, after {} to warm up; {}",
@@ -100,7 +100,10 @@ pub(super) fn facts(run: &Report) -> Vec<(&'static str, String)> {
 
 pub(super) fn notes(run: &Report) -> Vec<String> {
     let fault = run.picture_fault().map(|fault| format!("These times do not count: {fault}."));
-    let untimed = "The device has no timestamps, so there are no times by pass.";
+    let untimed = match run.run.timestamps_off {
+        true => "Timestamps were turned off, so there are no times by pass.",
+        false => "The device has no timestamps, so there are no times by pass.",
+    };
     fault.into_iter().chain(run.passes().is_empty().then(|| untimed.into())).collect()
 }
 
@@ -130,7 +133,7 @@ pub(super) fn counters(run: &Report) -> Table {
     let names = PipelineStatistics::default().counters().map(|(name, _)| name);
     let row = |pass: &str| {
         let frames = run.frames.iter().filter_map(|frame| report::find(&frame.pipeline, pass));
-        let average = |index: usize| per_frame(run, frames.clone().map(|f| f.counters()[index].1));
+        let average = |index: usize| per_frame(frames.clone().map(|f| f.counters()[index].1));
         [pass.to_owned()].into_iter().chain((0..names.len()).map(average)).collect()
     };
     let passes = report::names(run.frames.iter().map(|frame| &frame.pipeline));
@@ -179,8 +182,8 @@ fn device(run: &Report) -> String {
     format!("{}, driver {}", run.device.name, run.device.driver)
 }
 
-fn per_frame(run: &Report, counts: impl Iterator<Item = u64>) -> String {
-    format!("{:.0}", counts.map(|count| count as f64).sum::<f64>() / run.frames.len() as f64)
+fn per_frame(counts: impl Iterator<Item = u64>) -> String {
+    format!("{:.0}", mean(&counts.map(|count| count as f64).collect::<Vec<_>>()))
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -1,0 +1,36 @@
+//! A stage's world, moved on by 1/60 s a frame whatever the clock says.
+
+use escarp::physics::{Controls, World};
+use escarp::render::Scene;
+
+use super::draw_args::DrawArgs;
+use super::stage::Stage;
+use crate::bench::flight::Pose;
+
+/// Seconds a frame.
+pub const TICK: f64 = 1.0 / 60.0;
+
+pub struct Playback {
+    pub scene: Scene,
+    pub physics: World,
+    frames: u32,
+}
+
+impl Playback {
+    /// Drops any bodies in front of the first pose, or else of the stage's own view.
+    pub fn new(stage: &Stage, draw: &DrawArgs, first: Option<Pose>) -> anyhow::Result<Self> {
+        let mut scene = stage.scene(draw)?;
+        first.iter().for_each(|pose| pose.apply(&mut scene.camera));
+        Ok(Self { physics: stage.physics(draw, &scene.camera)?, scene, frames: 0 })
+    }
+
+    /// Makes the scene that of the next frame. Without a pose, the camera stays.
+    pub fn advance(&mut self, pose: Option<Pose>) {
+        pose.iter().for_each(|pose| pose.apply(&mut self.scene.camera));
+        self.physics.advance(TICK, &Controls::default());
+        self.scene.models.clear();
+        self.scene.models.extend(self.physics.models());
+        self.scene.seconds = f64::from(self.frames) * TICK;
+        self.frames += 1;
+    }
+}

@@ -1,0 +1,56 @@
+//! The built-in flights. They depend on the terrain alone.
+
+use escarp::Camera;
+use escarp::glam::{DVec2, DVec3, FloatExt, Vec3Swizzles};
+use escarp::heights::Terrain;
+
+use crate::app::playback::TICK;
+use crate::bench::flight::Pose;
+
+/// Few enough for several rounds within the time limit, even in software.
+pub const FRAMES: usize = 48;
+
+pub fn still(camera: &Camera, frames: usize) -> Vec<Pose> {
+    vec![Pose { eye: camera.position, target: camera.target() }; frames]
+}
+
+/// High and low views of any map. In the endless world, a turn of the head from the opening view.
+pub fn tour(terrain: &Terrain, opening: &Camera) -> Vec<Pose> {
+    let pose = |frame: usize| {
+        let share = frame as f64 / (FRAMES - 1) as f64;
+        match terrain.source().size() {
+            Some(size) => descent(terrain, (size - 1).as_dvec2(), share),
+            None => {
+                let eye = cruise(terrain, opening, opening.speed * TICK * frame as f64).eye;
+                Pose { eye, target: eye + opening.forward().rotate_y(0.6.lerp(-0.6, share)) }
+            }
+        }
+    };
+    (0..FRAMES).map(pose).collect()
+}
+
+/// An eighth of a circle around the middle, from above the peaks down to near the ground.
+fn descent(terrain: &Terrain, cells: DVec2, share: f64) -> Pose {
+    let extent = cells * terrain.source().cell_size();
+    let (lowest, highest) = terrain.source().range();
+    let (lowest, highest, span) = (f64::from(lowest), f64::from(highest), extent.max_element());
+    let bearing = DVec2::from_angle((115.0 - 45.0 * share).to_radians());
+    let place = extent * (0.5 + 0.42 * bearing);
+    let ground = terrain.height_at(place.x, place.y).unwrap_or(lowest);
+    let height = (highest + 0.08 * span).lerp(ground + 0.03 * span, share);
+    let aim = lowest.midpoint(highest).min(height - 0.05 * span);
+    Pose {
+        eye: DVec3::new(place.x, height, place.y),
+        target: DVec3::new(extent.x / 2.0, aim, extent.y / 2.0),
+    }
+}
+
+/// So many metres straight on from a camera: level with it, but over any ground in the way.
+pub fn cruise(terrain: &Terrain, from: &Camera, metres: f64) -> Pose {
+    const CLEARANCE: f64 = 60.0;
+    let heading = from.forward().xz().normalize_or(DVec2::NEG_Y);
+    let place = from.position.xz() + heading * metres;
+    let floor = terrain.height_at(place.x, place.y).map_or(f64::MIN, |ground| ground + CLEARANCE);
+    let eye = DVec3::new(place.x, from.position.y.max(floor), place.y);
+    Pose { eye, target: eye + from.forward() }
+}

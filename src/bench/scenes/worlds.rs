@@ -1,0 +1,57 @@
+//! The stages that scenes fly over. Runs that need the same one share it.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::Result;
+use escarp::render::Look;
+
+use super::flying::Trip;
+use super::routes;
+use crate::app::draw_args::DrawArgs;
+use crate::app::map_args::MapArgs;
+use crate::app::stage::Stage;
+use crate::bench::flight::Flight;
+
+/// The options that decide a stage's terrain: look, seed and water.
+type Key = (Look, u64, Option<f64>);
+
+pub struct Worlds<'a> {
+    map: &'a MapArgs,
+    flight: Option<Flight>,
+    opened: Vec<(Key, Rc<Stage>)>,
+}
+
+impl<'a> Worlds<'a> {
+    pub fn new(map: &'a MapArgs, flight: Option<Flight>) -> Self {
+        Self { map, flight, opened: Vec::new() }
+    }
+
+    /// The map's files, whether or not a scene has read them.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let read = self.opened.iter().flat_map(|(_, stage)| &stage.files);
+        self.map.paths.iter().chain(read).map(PathBuf::as_path)
+    }
+
+    /// The map, or else the endless world, along `--flight`, from `--eye`, or on the built-in route.
+    pub(super) fn flight(&mut self, draw: &DrawArgs) -> Result<Trip> {
+        let stage = self.stage(draw)?;
+        let camera = stage.scene(draw)?.camera;
+        let poses = match &self.flight {
+            Some(flight) => flight.frames.clone(),
+            None if draw.eye.or(draw.target).is_some() => routes::still(&camera, routes::FRAMES),
+            None => routes::tour(&stage.terrain, &camera),
+        };
+        Ok(Trip::new(stage, poses))
+    }
+
+    fn stage(&mut self, draw: &DrawArgs) -> Result<Rc<Stage>> {
+        let key = (draw.look, draw.seed, draw.water);
+        if let Some((_, stage)) = self.opened.iter().find(|(known, _)| *known == key) {
+            return Ok(stage.clone());
+        }
+        let stage = Rc::new(Stage::open(self.map, draw)?);
+        self.opened.push((key, stage.clone()));
+        Ok(stage)
+    }
+}
