@@ -40,6 +40,8 @@ enum Command {
     Bench(Box<bench::command::BenchArgs>),
     /// Says whether B is faster or slower than A
     Compare(bench::compare::CompareArgs),
+    /// Flies far over the endless world, and fails if memory or objects grow
+    Soak(Box<bench::soak::SoakArgs>),
     /// Lists the Vulkan devices
     Devices,
     /// Prints a shell's completion script
@@ -53,6 +55,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Info(args)) => app::info::run(&args),
         Some(Command::Bench(args)) => bench::command::run(&args),
         Some(Command::Compare(args)) => bench::compare::run(&args),
+        Some(Command::Soak(args)) => bench::soak::run(&args),
         Some(Command::Devices) => app::devices::run(),
         Some(Command::Completions { shell }) => {
             // The generator panics if its writer fails.

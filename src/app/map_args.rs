@@ -118,7 +118,7 @@ pub(super) fn finite(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a finite number")
 }
 
-fn positive(text: &str) -> Result<f64, &'static str> {
+pub fn positive(text: &str) -> Result<f64, &'static str> {
     finite(text)
         .ok()
         .filter(|&value| value >= f32::MIN_POSITIVE.into())

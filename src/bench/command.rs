@@ -68,7 +68,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         "--capture takes one run, and these are {}; choose one with --scene SCENE/VARIANT",
         plans.len()
     );
-    let shots = args.capture.shots(plans[0].work.frames())?;
+    let shots = args.capture.shots(plans[0].frames())?;
     outputs::check(
         args.reports.paths().chain(shots.iter().flat_map(|shot| shot.paths())),
         worlds.files().chain(args.flight.as_deref()).chain(args.draw.inputs()),
@@ -119,8 +119,7 @@ fn in_window(
         gpu,
         canvas: &|_| options,
     };
-    let outcome = window::run(window, |_| anyhow::Ok(Shown(&mut *session)));
-    outcome?;
+    window::run(window, |_| anyhow::Ok(Shown(&mut *session)))?;
     ensure!(session.next_canvas().is_none(), "the window was closed before the benchmark ended");
     Ok(())
 }

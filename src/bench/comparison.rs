@@ -96,7 +96,7 @@ impl<'a> Pair<'a> {
             // A device without timestamps did not spend zero time in its passes.
             Timer::Pass(_) => all.iter().all(|run| run.frames.iter().any(|f| !f.gpu_ms.is_empty())),
             Timer::Stage(_) => true,
-            Timer::Frame | Timer::Present => false,
+            Timer::Frame | Timer::Streaming | Timer::Present => false,
         });
         let each = standard.shared_by(timers.len());
         let mut parts: Named<Change> =

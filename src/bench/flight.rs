@@ -26,6 +26,10 @@ pub struct Pose {
 }
 
 impl Pose {
+    pub fn of(camera: &Camera) -> Self {
+        Self { eye: camera.position, target: camera.target() }
+    }
+
     pub fn apply(&self, camera: &mut Camera) {
         camera.position = self.eye;
         camera.look_at(self.target);

@@ -16,6 +16,7 @@ mod scenes;
 mod session;
 #[cfg(test)]
 mod simulation;
+pub mod soak;
 pub mod statistics;
 mod sweep;
 mod verdict;

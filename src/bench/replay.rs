@@ -11,8 +11,10 @@ use super::report::{Named, PipelineStatistics, Report};
 use super::workload::{Purpose, Workload};
 use crate::app::outputs;
 
-/// Pipeline statistics are taken from every so many frames, which keeps the replay short.
-const COUNTED_EVERY: usize = 12;
+/// Pipeline statistics are taken from this many frames of a round, which keeps the replay short.
+const COUNTED_FRAMES: usize = 8;
+/// A short round has fewer: they are at least this many frames apart.
+const LEAST_SPACING: usize = 8;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Pictures")]
@@ -66,11 +68,12 @@ impl CaptureArgs {
 /// Gives the report its picture, and some of its frames their pipeline statistics.
 pub fn inspect(workload: &mut dyn Workload, canvas: &mut Canvas, run: &mut Report) -> Result<()> {
     let length = workload.frames();
-    let pictured = length / 2 / COUNTED_EVERY * COUNTED_EVERY;
+    let spacing = length.div_ceil(COUNTED_FRAMES).max(LEAST_SPACING);
+    let pictured = length / 2 / spacing * spacing;
     workload.rewind(canvas, Purpose::Replay)?;
     canvas.count_statistics(true)?;
     for frame in 0..length {
-        if !frame.is_multiple_of(COUNTED_EVERY) {
+        if !frame.is_multiple_of(spacing) {
             workload.skip(frame);
             continue;
         }

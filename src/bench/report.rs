@@ -151,6 +151,8 @@ pub enum Timer<'a> {
     Frame,
     Pass(&'a str),
     Stage(&'a str),
+    /// The stages `select` and `upload` together.
+    Streaming,
     Present,
 }
 
@@ -160,6 +162,9 @@ impl Timer<'_> {
             Self::Frame => Some(frame.ms),
             Self::Pass(name) => find(&frame.gpu_ms, name).copied(),
             Self::Stage(name) => find(&frame.cpu_ms, name).copied(),
+            Self::Streaming => {
+                Some(Self::Stage("select").of(frame)? + Self::Stage("upload").of(frame)?)
+            }
             Self::Present => frame.present_ms,
         }
     }
@@ -171,6 +176,7 @@ impl fmt::Display for Timer<'_> {
             Self::Frame => write!(f, "frame"),
             Self::Pass(name) => write!(f, "gpu {name}"),
             Self::Stage(name) => write!(f, "cpu {name}"),
+            Self::Streaming => write!(f, "cpu select+upload"),
             Self::Present => write!(f, "present"),
         }
     }
@@ -201,6 +207,7 @@ impl Report {
         std::iter::once(Timer::Frame)
             .chain(self.passes().into_iter().map(Timer::Pass))
             .chain(stages.into_iter().map(Timer::Stage))
+            .chain(self.scene.starts_with("streaming").then_some(Timer::Streaming))
             .chain(presented.then_some(Timer::Present))
             .collect()
     }

@@ -1,34 +1,43 @@
 //! The scenes that the real renderer draws, along a flight.
 
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use escarp::Camera;
-use escarp::gpu::Canvas;
-use escarp::render::{RenderOptions, Renderer};
-use serde_json::Value;
+use escarp::gpu::{Canvas, FrameTimings};
+use escarp::render::{Look, RenderOptions, Renderer, Text};
+use serde_json::{Value, json};
 
-use super::identity;
+use super::veil::{self, Veil};
+use super::{identity, routes};
 use crate::app::draw_args::DrawArgs;
-use crate::app::playback::Playback;
+use crate::app::hud::{Hud, Readings};
+use crate::app::playback::{Playback, TICK};
 use crate::app::stage::Stage;
 use crate::bench::flight::Pose;
 use crate::bench::report::Physics;
 use crate::bench::workload::{Purpose, Stages, Workload};
 
-/// Where a scene flies.
+/// How a trip is flown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Manner {
+    Plain,
+    /// Under the [`Veil`].
+    Veiled,
+    /// Each round starts with only its first view loaded.
+    Streaming,
+    /// As in the window: from nothing, by the clock, and drawing whatever terrain is ready.
+    Paced,
+}
+
+/// Where and how a scene flies.
 #[derive(Clone)]
 pub struct Trip {
     pub stage: Rc<Stage>,
     /// At least one.
     pub poses: Vec<Pose>,
-}
-
-impl Trip {
-    pub fn new(stage: Rc<Stage>, poses: Vec<Pose>) -> Self {
-        Self { stage, poses }
-    }
+    pub manner: Manner,
 }
 
 pub struct Flying {
@@ -36,7 +45,12 @@ pub struct Flying {
     draw: DrawArgs,
     options: RenderOptions,
     renderer: Renderer,
+    veil: Option<Veil>,
     playback: Playback,
+    hud: Hud,
+    purpose: Purpose,
+    /// When the round's first frame and its latest began.
+    began: Option<(Instant, Instant)>,
 }
 
 impl Flying {
@@ -44,11 +58,31 @@ impl Flying {
         let options = draw.render_options(false)?;
         Ok(Self {
             renderer: trip.stage.renderer(canvas, options.clone())?,
+            veil: (trip.manner == Manner::Veiled).then(|| Veil::new(canvas)).transpose()?,
             playback: Playback::new(&trip.stage, draw, Some(trip.poses[0]))?,
+            hud: Hud::default(),
+            purpose: Purpose::Timing,
+            began: None,
             draw: draw.clone(),
             options,
             trip,
         })
+    }
+
+    fn is_paced(&self) -> bool {
+        self.trip.manner == Manner::Paced && self.purpose == Purpose::Timing
+    }
+
+    fn streams(&self) -> bool {
+        matches!(self.trip.manner, Manner::Streaming | Manner::Paced)
+    }
+
+    /// Waits as for a 60 Hz display, and gives the pose that the clock has reached.
+    fn pose_by_clock(&self) -> Pose {
+        let Some((first, latest)) = self.began else { return self.trip.poses[0] };
+        std::thread::sleep(Duration::from_secs_f64(TICK).saturating_sub(latest.elapsed()));
+        let metres = routes::STREAMING_SPEED * first.elapsed().as_secs_f64();
+        routes::cruise(&self.trip.stage.terrain, self.trip.poses[0], metres)
     }
 }
 
@@ -57,24 +91,63 @@ impl Workload for Flying {
         self.trip.poses.len()
     }
 
-    fn rewind(&mut self, _canvas: &mut Canvas, _purpose: Purpose) -> Result<()> {
+    fn rewind(&mut self, canvas: &mut Canvas, purpose: Purpose) -> Result<()> {
+        let has_flown = self.began.take().is_some();
+        self.purpose = purpose;
         self.playback = Playback::new(&self.trip.stage, &self.draw, Some(self.trip.poses[0]))?;
+        self.playback.scene.wait_for_terrain = !self.is_paced();
+        match purpose {
+            Purpose::Replay => self.hud = Hud::default(),
+            Purpose::Timing if self.streams() => {
+                if has_flown {
+                    self.renderer = self.trip.stage.renderer(canvas, self.options.clone())?;
+                }
+                if !self.is_paced() {
+                    self.renderer.draw(canvas, &self.playback.scene)?;
+                }
+            }
+            Purpose::Timing => {}
+        }
         Ok(())
     }
 
     fn rewinds_slowly(&self) -> bool {
-        self.draw.bodies > 0
+        self.draw.bodies > 0 || self.streams()
     }
 
     fn draw(&mut self, canvas: &mut Canvas, frame: usize) -> Result<Stages> {
+        let pose = if self.is_paced() { self.pose_by_clock() } else { self.trip.poses[frame] };
         let start = Instant::now();
-        self.playback.advance(Some(self.trip.poses[frame]));
+        let (first, previous) = self.began.unwrap_or((start, start));
+        self.began = Some((first, start));
+        self.playback.advance(Some(pose));
         let physics = start.elapsed();
-        Ok(Stages { physics, drawing: self.renderer.draw(canvas, &self.playback.scene)? })
+
+        let scene = &mut self.playback.scene;
+        if self.options.look == Look::Full {
+            let is_timed = self.purpose == Purpose::Timing;
+            let step = self.trip.poses[frame].eye - self.trip.poses[frame.saturating_sub(1)].eye;
+            let readings = Readings {
+                frame_seconds: if is_timed { (start - previous).as_secs_f64() } else { 0.0 },
+                speed: step.length() / TICK,
+                height: pose.eye.y,
+                ..Default::default()
+            };
+            scene.text = Text::default();
+            self.hud.write(&mut scene.text, &readings);
+        }
+        let drawing = self.renderer.draw_with(canvas, scene, |frame| {
+            self.veil.iter().try_for_each(|veil| veil.draw(frame))
+        })?;
+        Ok(Stages { physics, drawing })
     }
 
     fn skip(&mut self, frame: usize) {
         self.playback.advance(Some(self.trip.poses[frame]));
+    }
+
+    fn finished(&mut self, timings: &FrameTimings) {
+        self.hud.record(timings);
     }
 
     fn camera(&self) -> Camera {
@@ -87,6 +160,8 @@ impl Workload for Flying {
     }
 
     fn settings(&self) -> Result<Vec<(&'static str, Value)>> {
-        identity::settings(&self.trip, &self.draw, &self.options)
+        let mut settings = identity::settings(&self.trip, &self.draw, &self.options)?;
+        settings.extend(self.veil.as_ref().map(|_| ("veil_steps", json!(veil::STEPS))));
+        Ok(settings)
     }
 }

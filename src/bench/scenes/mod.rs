@@ -1,115 +1,55 @@
 //! The scenes, their variants, and the runs that a command line asks for.
 
+/// The SPIR-V that `build.rs` keeps in step with a file in `shaders/`.
+macro_rules! spirv {
+    ($name:literal) => {
+        include_bytes!(concat!("../../../shaders/spirv/", $name, ".spv"))
+    };
+}
+
+mod catalogue;
 mod flying;
+mod hills;
 mod identity;
-mod routes;
+pub mod routes;
+mod single_pass;
+mod veil;
 mod worlds;
 
-use std::io::{self, Write};
-
 use anyhow::Result;
-use clap::builder::PossibleValuesParser;
 use escarp::gpu::{Canvas, CanvasOptions};
-use escarp::render::Look;
+use escarp::render::Quality;
 
-use self::flying::{Flying, Trip};
+use self::catalogue::{Kind, SCENES, Variant};
+pub use self::catalogue::{list, names};
+use self::flying::{Flying, Manner, Trip};
+use self::single_pass::{SinglePass, Subject};
 pub use self::worlds::Worlds;
 use super::runner::TimingArgs;
 use super::sweep::Sweep;
 use super::workload::Workload;
 use crate::app::draw_args::DrawArgs;
 
-/// What a variant draws.
-#[derive(Clone, Copy)]
-enum Kind {
-    /// In this look, or else in that of `--look`.
-    Flight(Option<Look>),
-}
-
-struct Variant {
-    /// Empty if it is the scene's only one.
-    name: &'static str,
-    kind: Kind,
-    /// Whether it should look like the scene's other such variants.
-    is_alike: bool,
-}
-
-struct Scene {
-    name: &'static str,
-    about: &'static str,
-    variants: &'static [Variant],
-}
-
-const fn only(kind: Kind) -> [Variant; 1] {
-    [distinct("", kind)]
-}
-
-const fn distinct(name: &'static str, kind: Kind) -> Variant {
-    Variant { name, kind, is_alike: false }
-}
-
-const SCENES: &[Scene] = &[
-    Scene {
-        name: "flight",
-        about: "The flight, as the options describe it",
-        variants: &only(Kind::Flight(None)),
-    },
-    Scene {
-        name: "looks",
-        about: "The flight in each look",
-        variants: &[
-            distinct("basic", Kind::Flight(Some(Look::Basic))),
-            distinct("full", Kind::Flight(Some(Look::Full))),
-        ],
-    },
-];
-
-impl Scene {
-    fn path(&self, variant: &Variant) -> String {
-        format!("{}/{}", self.name, variant.name)
-    }
-
-    fn named_variants(&self) -> impl Iterator<Item = &Variant> {
-        self.variants.iter().filter(|variant| !variant.name.is_empty())
-    }
-}
-
-/// What `--scene` takes: `all`, a scene, or one variant as `SCENE/VARIANT`.
-pub fn names() -> PossibleValuesParser {
-    let of_scene = |scene: &'static Scene| {
-        let variants = scene.named_variants().map(|variant| &*scene.path(variant).leak());
-        std::iter::once(scene.name).chain(variants)
-    };
-    PossibleValuesParser::new(std::iter::once("all").chain(SCENES.iter().flat_map(of_scene)))
-}
-
-pub fn list(out: &mut dyn Write) -> io::Result<()> {
-    SCENES.iter().try_for_each(|scene| {
-        let variants: Vec<_> = scene.named_variants().map(|variant| variant.name).collect();
-        let colon = if variants.is_empty() { "" } else { ": " };
-        writeln!(out, "{:16} {}{colon}{}", scene.name, scene.about, variants.join(", "))
-    })
-}
+const MANY_BODIES: u32 = 1000;
+/// Long enough for the bodies to land on the ground and on each other.
+const FALLING_FRAMES: usize = 180;
+/// In software, each takes seconds.
+const HEAVY_FRAMES: usize = 2;
+const STREAMING_FRAMES: usize = 60;
+/// Enough for a 99th percentile.
+const PACED_FRAMES: usize = 200;
 
 /// A run's work, before there is a GPU to do it.
-pub enum Work {
+enum Work {
     Flying(Trip),
-}
-
-impl Work {
-    /// In a round.
-    pub fn frames(&self) -> usize {
-        match self {
-            Self::Flying(trip) => trip.poses.len(),
-        }
-    }
+    SinglePass(Subject),
 }
 
 /// One run to make.
 pub struct Plan {
     pub scene: &'static str,
     pub draw: DrawArgs,
-    pub work: Work,
+    work: Work,
     variant: &'static Variant,
     /// Of a sweep.
     step: Option<String>,
@@ -147,17 +87,35 @@ impl Kind {
     fn adjust(self, draw: &mut DrawArgs) {
         match self {
             Self::Flight(look) => draw.look = look.unwrap_or(draw.look),
+            Self::Bodies if draw.bodies == 0 => draw.bodies = MANY_BODIES,
+            Self::Heavy => draw.quality = draw.quality.or(Some(Quality::High)),
+            _ => {}
         }
     }
 
     fn work(self, draw: &DrawArgs, worlds: &mut Worlds) -> Result<Work> {
         Ok(match self {
             Self::Flight(_) => Work::Flying(worlds.flight(draw)?),
+            Self::Streaming(manner) => {
+                let frames = if manner == Manner::Paced { PACED_FRAMES } else { STREAMING_FRAMES };
+                Work::Flying(Worlds::onward(draw, frames, manner)?)
+            }
+            Self::Bodies => Work::Flying(worlds.still(draw, FALLING_FRAMES, Manner::Plain)?),
+            Self::Heavy => Work::Flying(worlds.still(draw, HEAVY_FRAMES, Manner::Veiled)?),
+            Self::SinglePass(subject) => Work::SinglePass(subject),
         })
     }
 }
 
 impl Plan {
+    /// In a round.
+    pub fn frames(&self) -> usize {
+        match &self.work {
+            Work::Flying(trip) => trip.poses.len(),
+            Work::SinglePass(_) => single_pass::FRAMES,
+        }
+    }
+
     pub fn variant(&self) -> Option<String> {
         let own = Some(self.variant.name).filter(|name| !name.is_empty());
         let parts: Vec<_> = own.into_iter().chain(self.step.as_deref()).collect();
@@ -183,6 +141,7 @@ impl Plan {
     pub fn prepare(&self, canvas: &Canvas) -> Result<Box<dyn Workload>> {
         Ok(match &self.work {
             Work::Flying(trip) => Box::new(Flying::new(canvas, trip.clone(), &self.draw)?),
+            Work::SinglePass(subject) => Box::new(SinglePass::new(canvas, *subject)?),
         })
     }
 }

@@ -8,11 +8,9 @@ use crate::app::playback::TICK;
 use crate::bench::flight::Pose;
 
 /// Few enough for several rounds within the time limit, even in software.
-pub const FRAMES: usize = 48;
-
-pub fn still(camera: &Camera, frames: usize) -> Vec<Pose> {
-    vec![Pose { eye: camera.position, target: camera.target() }; frames]
-}
+pub const FRAMES: usize = 16;
+/// Metres a second.
+pub const STREAMING_SPEED: f64 = 300.0;
 
 /// High and low views of any map. In the endless world, a turn of the head from the opening view.
 pub fn tour(terrain: &Terrain, opening: &Camera) -> Vec<Pose> {
@@ -21,20 +19,21 @@ pub fn tour(terrain: &Terrain, opening: &Camera) -> Vec<Pose> {
         match terrain.source().size() {
             Some(size) => descent(terrain, (size - 1).as_dvec2(), share),
             None => {
-                let eye = cruise(terrain, opening, opening.speed * TICK * frame as f64).eye;
-                Pose { eye, target: eye + opening.forward().rotate_y(0.6.lerp(-0.6, share)) }
+                let metres = opening.speed * TICK * frame as f64;
+                let eye = cruise(terrain, Pose::of(opening), metres).eye;
+                Pose { eye, target: eye + opening.forward().rotate_y(0.3.lerp(-0.3, share)) }
             }
         }
     };
     (0..FRAMES).map(pose).collect()
 }
 
-/// An eighth of a circle around the middle, from above the peaks down to near the ground.
+/// A short arc around the middle, from above the peaks down to near the ground.
 fn descent(terrain: &Terrain, cells: DVec2, share: f64) -> Pose {
     let extent = cells * terrain.source().cell_size();
     let (lowest, highest) = terrain.source().range();
     let (lowest, highest, span) = (f64::from(lowest), f64::from(highest), extent.max_element());
-    let bearing = DVec2::from_angle((115.0 - 45.0 * share).to_radians());
+    let bearing = DVec2::from_angle((105.0 - 20.0 * share).to_radians());
     let place = extent * (0.5 + 0.42 * bearing);
     let ground = terrain.height_at(place.x, place.y).unwrap_or(lowest);
     let height = (highest + 0.08 * span).lerp(ground + 0.03 * span, share);
@@ -45,12 +44,13 @@ fn descent(terrain: &Terrain, cells: DVec2, share: f64) -> Pose {
     }
 }
 
-/// So many metres straight on from a camera: level with it, but over any ground in the way.
-pub fn cruise(terrain: &Terrain, from: &Camera, metres: f64) -> Pose {
+/// So many metres straight on from a pose: level with it, but over any ground in the way.
+pub fn cruise(terrain: &Terrain, from: Pose, metres: f64) -> Pose {
     const CLEARANCE: f64 = 60.0;
-    let heading = from.forward().xz().normalize_or(DVec2::NEG_Y);
-    let place = from.position.xz() + heading * metres;
+    let forward = from.target - from.eye;
+    let heading = forward.xz().normalize_or(DVec2::NEG_Y);
+    let place = from.eye.xz() + heading * metres;
     let floor = terrain.height_at(place.x, place.y).map_or(f64::MIN, |ground| ground + CLEARANCE);
-    let eye = DVec3::new(place.x, from.position.y.max(floor), place.y);
-    Pose { eye, target: eye + from.forward() }
+    let eye = DVec3::new(place.x, from.eye.y.max(floor), place.y);
+    Pose { eye, target: eye + forward }
 }

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use anyhow::Result;
 use escarp::render::Look;
 
-use super::flying::Trip;
+use super::flying::{Manner, Trip};
 use super::routes;
 use crate::app::draw_args::DrawArgs;
 use crate::app::map_args::MapArgs;
+use crate::app::playback::TICK;
 use crate::app::stage::Stage;
-use crate::bench::flight::Flight;
+use crate::bench::flight::{Flight, Pose};
 
 /// The options that decide a stage's terrain: look, seed and water.
 type Key = (Look, u64, Option<f64>);
@@ -39,10 +40,25 @@ impl<'a> Worlds<'a> {
         let camera = stage.scene(draw)?.camera;
         let poses = match &self.flight {
             Some(flight) => flight.frames.clone(),
-            None if draw.eye.or(draw.target).is_some() => routes::still(&camera, routes::FRAMES),
+            None if draw.eye.or(draw.target).is_some() => vec![Pose::of(&camera); routes::FRAMES],
             None => routes::tour(&stage.terrain, &camera),
         };
-        Ok(Trip::new(stage, poses))
+        Ok(Trip { stage, poses, manner: Manner::Plain })
+    }
+
+    /// The flight's first view, held.
+    pub(super) fn still(&mut self, draw: &DrawArgs, frames: usize, manner: Manner) -> Result<Trip> {
+        let Trip { stage, poses, .. } = self.flight(draw)?;
+        Ok(Trip { stage, poses: vec![poses[0]; frames], manner })
+    }
+
+    /// Straight on over the endless world, whatever the map.
+    pub(super) fn onward(draw: &DrawArgs, frames: usize, manner: Manner) -> Result<Trip> {
+        let stage = Stage::endless(draw);
+        let from = Pose::of(&stage.scene(draw)?.camera);
+        let metres = |frame: usize| routes::STREAMING_SPEED * TICK * frame as f64;
+        let poses = (0..frames).map(|n| routes::cruise(&stage.terrain, from, metres(n))).collect();
+        Ok(Trip { stage: Rc::new(stage), poses, manner })
     }
 
     fn stage(&mut self, draw: &DrawArgs) -> Result<Rc<Stage>> {

@@ -21,7 +21,7 @@ fn run_section(run: &Report) -> Value {
         let (list, name) = match timer {
             Timer::Pass(name) => (&mut passes, name.into()),
             Timer::Stage(name) => (&mut stages, name.into()),
-            Timer::Frame | Timer::Present => (&mut whole, timer.to_string()),
+            Timer::Frame | Timer::Streaming | Timer::Present => (&mut whole, timer.to_string()),
         };
         list.push((name, run.series(timer).times().to_vec()));
     }
