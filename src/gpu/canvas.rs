@@ -176,6 +176,7 @@ impl Canvas {
         };
         record(&mut frame)?;
         frame.end()?;
+        queries.end_frame(&mut commands);
 
         #[cfg(feature = "window")]
         let (work, _acquired) = match (&mut self.swapchain, &self.attachments[0].result) {

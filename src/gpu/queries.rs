@@ -4,10 +4,13 @@ use std::iter::once;
 use std::sync::Arc;
 
 use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
+use gpu_allocator::MemoryLocation;
 
+use super::barrier::Use;
 use super::commands::Commands;
 use super::device::Device;
 use super::error::require;
+use super::memory::RawBuffer;
 use super::owned::Owned;
 use super::{DeviceKind, Result};
 
@@ -58,6 +61,8 @@ pub struct FrameTimings {
 /// One frame's queries. Timestamp `n` is where pass `n` starts and pass `n - 1` ends.
 pub(super) struct Queries {
     timestamps: Option<Owned<vk::QueryPool>>,
+    /// The timestamps are copied here, because lavapipe waits for later frames if asked for them.
+    ticks: RawBuffer,
     statistics: Option<Owned<vk::QueryPool>>,
     passes: Vec<PassTiming>,
 }
@@ -79,7 +84,10 @@ impl Queries {
             | Statistic::CLIPPING_PRIMITIVES
             | Statistic::FRAGMENT_SHADER_INVOCATIONS;
         let info = &device.adapter.info;
+        let bytes = size_of::<u64>() * (MAX_PASSES as usize + 1);
+        let usage = vk::BufferUsageFlags::TRANSFER_DST;
         Ok(Self {
+            ticks: RawBuffer::new(device, "timestamps", bytes, usage, MemoryLocation::GpuToCpu)?,
             timestamps: (timestamps && info.has_timestamps)
                 .then(|| create(vk::QueryType::TIMESTAMP, Statistic::empty()))
                 .transpose()?,
@@ -135,6 +143,24 @@ impl Queries {
         self.stamp(commands);
     }
 
+    pub fn end_frame(&self, commands: &mut Commands) {
+        let Some(pool) = &self.timestamps else { return };
+        // SAFETY: rendering has ended, that many queries were written, and the buffer holds them.
+        unsafe {
+            commands.device.raw.cmd_copy_query_pool_results(
+                commands.raw,
+                pool.raw,
+                0,
+                self.passes.len() as u32 + 1,
+                self.ticks.handle.raw,
+                0,
+                size_of::<u64>() as u64,
+                vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT,
+            )
+        };
+        commands.buffer_barrier(Use::CopyTarget, Use::HostRead);
+    }
+
     /// Lavapipe takes a timestamp tile by tile, in one batch with the draws that follow it, which
     /// would charge each pass to the one before. A second stamp, never read, ends that batch.
     fn stamp(&self, commands: &mut Commands) {
@@ -156,7 +182,7 @@ impl Queries {
             let adapter = &pool.device.adapter;
             let valid = u64::MAX >> (64 - adapter.timestamp_bits);
             let ms_per_tick = f64::from(adapter.limits.timestamp_period) / 1e6;
-            let ticks = read::<u64>(pool, passes.len() + 1)?;
+            let ticks = bytemuck::pod_collect_to_vec::<u8, u64>(self.ticks.mapped()?);
             let mut start = ticks[0];
             for (pass, &end) in passes.iter_mut().zip(&ticks[1..]) {
                 // The counter may wrap. A stamp from before the last one means an empty pass.
