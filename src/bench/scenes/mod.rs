@@ -31,8 +31,7 @@ use super::workload::Workload;
 use crate::app::draw_args::DrawArgs;
 
 const MANY_BODIES: u32 = 1000;
-/// Long enough for the bodies to land on the ground and on each other.
-const FALLING_FRAMES: usize = 180;
+const FALLING_FRAMES: usize = 90;
 /// In software, each takes seconds.
 const HEAVY_FRAMES: usize = 2;
 const STREAMING_FRAMES: usize = 60;
@@ -100,7 +99,7 @@ impl Kind {
                 let frames = if manner == Manner::Paced { PACED_FRAMES } else { STREAMING_FRAMES };
                 Work::Flying(Worlds::onward(draw, frames, manner)?)
             }
-            Self::Bodies => Work::Flying(worlds.still(draw, FALLING_FRAMES, Manner::Plain)?),
+            Self::Bodies => Work::Flying(worlds.near_ground(draw, FALLING_FRAMES)?),
             Self::Heavy => Work::Flying(worlds.still(draw, HEAVY_FRAMES, Manner::Veiled)?),
             Self::SinglePass(subject) => Work::SinglePass(subject),
         })

@@ -44,6 +44,14 @@ fn descent(terrain: &Terrain, cells: DVec2, share: f64) -> Pose {
     }
 }
 
+/// Twenty cells above the ground under a pose, and looking down by about 20 degrees.
+pub fn lowered(terrain: &Terrain, Pose { eye, target }: Pose) -> Pose {
+    let ahead = (target - eye).with_y(0.0).normalize_or(DVec3::NEG_Z).with_y(-0.35);
+    let clearance = 20.0 * terrain.source().cell_size().min_element();
+    let eye = terrain.height_at(eye.x, eye.z).map_or(eye, |ground| eye.with_y(ground + clearance));
+    Pose { eye, target: eye + ahead }
+}
+
 /// So many metres straight on from a pose: level with it, but over any ground in the way.
 pub fn cruise(terrain: &Terrain, from: Pose, metres: f64) -> Pose {
     const CLEARANCE: f64 = 60.0;

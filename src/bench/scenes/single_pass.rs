@@ -93,11 +93,13 @@ fn camera() -> Camera {
 /// A ring of suns, each with its flare.
 fn flares(pass: &mut Pass, flare: &mut Flare, blend: Blend) -> gpu::Result<()> {
     const UNTIL_SETTLED: f32 = 60.0;
+    // Blended by alpha, each sprite dims those under it.
+    let brightness = if blend == Blend::Alpha { 8.0 } else { 0.5 };
     let camera = Camera::looking_at(DVec3::ZERO, DVec3::NEG_Z);
     (0..FLARES).try_for_each(|number| {
         let place = Vec2::from_angle(TAU * number as f32 / FLARES as f32) * Vec2::new(0.4, 0.25);
         flare.update(&camera, pass.size(), place.extend(-1.0).normalize(), UNTIL_SETTLED, || 1.0);
-        flare.draw(pass, Vec3::splat(0.5), blend)
+        flare.draw(pass, Vec3::splat(brightness), blend)
     })
 }
 

@@ -52,6 +52,16 @@ impl<'a> Worlds<'a> {
         Ok(Trip { stage, poses: vec![poses[0]; frames], manner })
     }
 
+    /// A view down at the ground nearby, so that dropped bodies soon land; or else the user's own.
+    pub(super) fn near_ground(&mut self, draw: &DrawArgs, frames: usize) -> Result<Trip> {
+        let mut trip = self.still(draw, frames, Manner::Plain)?;
+        if self.flight.is_none() && draw.eye.or(draw.target).is_none() {
+            let pose = routes::lowered(&trip.stage.terrain, trip.poses[0]);
+            trip.poses.fill(pose);
+        }
+        Ok(trip)
+    }
+
     /// Straight on over the endless world, whatever the map.
     pub(super) fn onward(draw: &DrawArgs, frames: usize, manner: Manner) -> Result<Trip> {
         let stage = Stage::endless(draw);
