@@ -92,7 +92,7 @@ impl<'a> Session<'a> {
         ]);
         let window = if self.timing.no_vsync { "no vsync" } else { "vsync" };
         settings.extend(self.timing.window.then(|| ("window", json!(window))));
-        settings.extend(plan.draw.validate.then(|| ("validate", json!(true))));
+        settings.extend(plan.draw.validate.then_some(("validate", json!(true))));
         report.settings = settings.into_iter().map(|(name, value)| (name.into(), value)).collect();
 
         // A canvas of their own, so that the timed frames need not keep their depth.
