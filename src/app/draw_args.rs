@@ -118,6 +118,13 @@ impl DrawArgs {
         })
     }
 
+    /// A picture of the user's own shows its own trees.
+    pub fn has_trees(&self) -> bool {
+        self.look == Look::Full
+            && !self.without.contains(&Feature::Trees)
+            && self.inputs().next().is_none()
+    }
+
     /// The files that these arguments read.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.texture.iter().chain(&self.drape).map(PathBuf::as_path)

@@ -5,9 +5,9 @@ use escarp::glam::{DVec2, DVec3, I64Vec2, UVec2};
 use escarp::heights::{HeightSource, Region};
 
 /// From the south-south-west and above, so that north is still roughly up.
-const LOOKING: DVec3 = DVec3::new(0.26, -0.52, -0.81);
+const LOOKING: DVec3 = DVec3::new(0.17, -0.6, -0.78);
 /// The share of the picture's width or height that the ground spans.
-const FILL: f64 = 0.98;
+const FILL: f64 = 0.94;
 /// The map is judged from a grid of at most this many samples a side.
 const SURVEY_SIDE: u32 = 96;
 

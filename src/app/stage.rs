@@ -6,8 +6,8 @@ use anyhow::ensure;
 use escarp::Camera;
 use escarp::glam::{DVec3, UVec2};
 use escarp::gpu::Canvas;
-use escarp::heights::{Endless, HeightSource, Heightmap, Terrain};
-use escarp::physics::World;
+use escarp::heights::{Endless, HeightSource, Heightmap, Landscape, Prop, Smoothed, Terrain};
+use escarp::physics::{Obstacle, World};
 use escarp::render::{Look, RenderOptions, Renderer, Scene, Sun};
 
 use super::draw_args::DrawArgs;
@@ -57,7 +57,7 @@ impl Stage {
         let (files, assumed) = (map.files().to_vec(), map.assumed().to_vec());
         let view = framing::whole_map(&map, draw.fov, draw.size_or_default());
         let terrain = match map.terrace_height() {
-            Some(_) if draw.look == Look::Full => Terrain::new(escarp::heights::Smoothed(map)),
+            Some(_) if draw.look == Look::Full => Terrain::new(Smoothed(map)),
             _ => Terrain::new(map),
         };
         Self { terrain, files, assumed, water_level: draw.water.map(|level| level as f32), view }
@@ -112,5 +112,17 @@ impl Stage {
     }
 
     /// Makes this stage's trees and rocks solid, if they are drawn.
-    pub fn furnish(&self, _world: &mut World, _draw: &DrawArgs) {}
+    pub fn furnish(&self, world: &mut World, draw: &DrawArgs) {
+        if draw.has_trees() {
+            let landscape = Landscape::new(&self.terrain, self.water_level);
+            let solid = |prop: &Prop| Obstacle {
+                base: prop.base,
+                radius: prop.radius(),
+                height: prop.height,
+            };
+            world.set_obstacles(move |min, max| {
+                landscape.props(min, max).iter().map(solid).collect()
+            });
+        }
+    }
 }

@@ -61,11 +61,12 @@ impl Shader {
             )));
         }
         let sets_point_size = code.sets_point_size();
-        let entry = (ReflectConfig::new().spv(words.as_slice()).ref_all_rscs(true).reflect())
-            .map_err(|error| bad(&error))?
-            .into_iter()
-            .find(|entry| entry.name == "main")
-            .ok_or_else(|| bad(&"it has no entry point called `main`"))?;
+        let entry =
+            (ReflectConfig::new().spv(code.for_reflection(&words)).ref_all_rscs(true).reflect())
+                .map_err(|error| bad(&error))?
+                .into_iter()
+                .find(|entry| entry.name == "main")
+                .ok_or_else(|| bad(&"it has no entry point called `main`"))?;
 
         let (mut inputs, mut varyings, mut resources) = (Vec::new(), Vec::new(), Vec::new());
         for variable in entry.vars {

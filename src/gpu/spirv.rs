@@ -17,6 +17,32 @@ const ALWAYS_PRESENT: [Capability; 5] = [
 pub(super) struct Code<'a>(Vec<(Op, &'a [u32])>);
 
 impl<'a> Code<'a> {
+    /// The module with plain constants in place of the logic on specialization constants, which
+    /// the reflection library can't evaluate.
+    pub fn for_reflection(&self, words: &[u32]) -> Vec<u32> {
+        let boolean = self
+            .0
+            .iter()
+            .find(|(op, _)| *op == Op::TypeBool)
+            .and_then(|(_, operands)| operands.first());
+        let mut plain = words[..HEADER_WORDS].to_vec();
+        for &(op, operands) in &self.0 {
+            let (op, operands) = match (op, operands) {
+                (Op::SpecConstantOp, [kind, _, ..]) if Some(kind) == boolean => {
+                    (Op::ConstantTrue, &operands[..2])
+                }
+                // The selection's own opcode serves as the number.
+                (Op::SpecConstantOp, [_, _, inner, ..]) if *inner == Op::Select as u32 => {
+                    (Op::Constant, &operands[..3])
+                }
+                other => other,
+            };
+            plain.push((operands.len() as u32 + 1) << 16 | op as u32);
+            plain.extend(operands);
+        }
+        plain
+    }
+
     /// Refuses a file that was cut short, which a driver might crash on.
     pub fn split(words: &'a [u32]) -> Result<Self, &'static str> {
         const CUT_SHORT: &str = "it is cut short";

@@ -160,8 +160,6 @@ fn what_a_pass_draws_into_a_texture_is_read_in_the_same_frame() {
         Ok(canvas.read_colour()?[(0, 0)][0])
     };
     let test = |gpu: &Gpu| {
-        let light = Texture::light_target(gpu, "light", UVec2::splat(4)).unwrap();
-        assert_eq!(red_seen_in(gpu, light, description().fragment_shader).unwrap(), 153);
         let depth = Texture::depth_target(gpu, "depth", UVec2::splat(4)).unwrap();
         let colourless = include_bytes!("../../shaders/spirv/test_colourless.frag.spv");
         assert_eq!(red_seen_in(gpu, depth, colourless).unwrap(), 51);

@@ -20,7 +20,14 @@ pub struct Texture(pub(super) Arc<Image>);
 pub(crate) struct Patch<'a> {
     pub mip_level: u32,
     pub origin: UVec2,
-    pub texels: &'a RgbaImage,
+    pub size: UVec2,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> Patch<'a> {
+    pub fn of(picture: &'a RgbaImage, mip_level: u32, origin: UVec2) -> Self {
+        Self { mip_level, origin, size: picture.dimensions().into(), bytes: picture.as_raw() }
+    }
 }
 
 impl Texture {
@@ -35,7 +42,7 @@ impl Texture {
         let chain = (0..).zip(std::iter::once(picture).chain(&smaller));
         texture.write(
             gpu,
-            chain.map(|(mip_level, texels)| Patch { mip_level, origin: UVec2::ZERO, texels }),
+            chain.map(|(mip_level, texels)| Patch::of(texels, mip_level, UVec2::ZERO)),
         )?;
         Ok(texture)
     }
@@ -45,9 +52,9 @@ impl Texture {
         Self::create(gpu, name, size, vk::Format::R8G8B8A8_UNORM, Flags::TRANSFER_DST, mip_levels)
     }
 
-    /// A texture that a pass fills with linear light, of any brightness.
-    pub(crate) fn light_target(gpu: &Gpu, name: &str, size: UVec2) -> Result<Self> {
-        Self::create(gpu, name, size, vk::Format::R16G16B16A16_SFLOAT, Flags::COLOR_ATTACHMENT, 1)
+    /// Likewise, for linear light of any brightness: four halves a texel.
+    pub(crate) fn blank_light(gpu: &Gpu, name: &str, size: UVec2) -> Result<Self> {
+        Self::create(gpu, name, size, vk::Format::R16G16B16A16_SFLOAT, Flags::TRANSFER_DST, 1)
     }
 
     /// A texture that a pass fills with depth.
@@ -89,15 +96,17 @@ impl Texture {
             return Ok(());
         }
         let image = &self.0;
+        let texel_bytes = if image.desc.format == vk::Format::R16G16B16A16_SFLOAT { 8 } else { 4 };
         gpu.upload(|commands| {
             commands.image_barrier(image, Use::Sampled, Use::CopyTarget);
-            let copied = patches.try_for_each(|Patch { mip_level: level, origin, texels }| {
-                let size = UVec2::from(texels.dimensions());
+            let copied = patches.try_for_each(|Patch { mip_level: level, origin, size, bytes }| {
+                let length = size.as_usizevec2().element_product() * texel_bytes;
                 let room = (self.size() >> level).max(UVec2::ONE);
-                let fits = level < image.desc.mip_levels && (origin + size).cmple(room).all();
+                let fits = level < image.desc.mip_levels
+                    && (origin + size).cmple(room).all()
+                    && length <= bytes.len();
                 require!(fits, OutOfBounds, "{size} texels at {origin} of {room}");
-                let (staging, offset) =
-                    commands.stage(&texels.as_raw()[..size.element_product() as usize * 4])?;
+                let (staging, offset) = commands.stage(&bytes[..length])?;
                 let region = vk::BufferImageCopy::default()
                     .buffer_offset(offset)
                     .image_subresource(mip_level(vk::ImageAspectFlags::COLOR, level))

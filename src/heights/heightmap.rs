@@ -32,6 +32,7 @@ pub struct Heightmap {
     offset: f32,
     stored_range: (f32, f32),
     is_coarse: bool,
+    is_to_scale: bool,
     voids: Voids,
     assumed: Vec<String>,
     files: Vec<PathBuf>,
@@ -85,7 +86,13 @@ impl Heightmap {
             return Err(blame(MapFault::HeightsOverflow));
         }
         progress(1.0);
-        Ok(Self { is_coarse: raster.values.is_coarse, assumed: raster.assumed, files, ..map })
+        Ok(Self {
+            is_to_scale: !raster.values.is_unscaled(map.stored_range, options),
+            is_coarse: raster.values.is_coarse,
+            assumed: raster.assumed,
+            files,
+            ..map
+        })
     }
 
     /// Takes `size.x * size.y` heights in metres, row by row from the north. NaN is a void.
@@ -130,6 +137,7 @@ impl Heightmap {
             scale: 1.0,
             offset: 0.0,
             is_coarse: false,
+            is_to_scale: true,
             voids,
             assumed: Vec::new(),
             files: Vec::new(),
@@ -215,6 +223,10 @@ impl HeightSource for Heightmap {
 
     fn holes(&self, region: Region) -> Option<Vec<bool>> {
         self.voids.holes(region)
+    }
+
+    fn is_to_scale(&self) -> bool {
+        self.is_to_scale
     }
 
     fn terrace_height(&self) -> Option<f32> {

@@ -4,6 +4,7 @@ mod endless;
 mod files;
 mod grid;
 mod heightmap;
+mod landscape;
 mod patch;
 mod queries;
 mod smoothed;
@@ -14,7 +15,7 @@ mod voids;
 pub use endless::Endless;
 pub use files::{Encoding, MapError, MapFault, MapOptions, RawType};
 pub use heightmap::{Heightmap, MapStatistics};
-#[cfg(feature = "physics")]
+pub use landscape::{Landscape, Prop, PropKind};
 pub(crate) use patch::Patch;
 pub use queries::RayHit;
 pub use smoothed::Smoothed;

@@ -24,6 +24,10 @@ impl<S: HeightSource> HeightSource for Smoothed<S> {
         self.0.range()
     }
 
+    fn is_to_scale(&self) -> bool {
+        self.0.is_to_scale()
+    }
+
     fn holes(&self, region: Region) -> Option<Vec<bool>> {
         self.0.holes(region)
     }

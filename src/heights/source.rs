@@ -44,6 +44,12 @@ pub trait HeightSource: Send + Sync {
         None
     }
 
+    /// False if the heights' scale was made up, as for a plain picture. The full look then dresses
+    /// the map as a model of a mountain range.
+    fn is_to_scale(&self) -> bool {
+        true
+    }
+
     /// The size of one step, in metres, if the heights are so coarsely rounded that it would show.
     fn terrace_height(&self) -> Option<f32> {
         None

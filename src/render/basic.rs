@@ -91,15 +91,7 @@ impl Basic {
             mean_colour: self.mean_colour,
             unused: 0.0,
         };
-        let mut current = None;
-        chunks.draw(pass, |pass, chunk| {
-            let is_far = chunk.distance >= plain_from;
-            if current.replace(is_far) != Some(is_far) {
-                pass.pipeline(&self.pipelines[usize::from(is_far)])?;
-                pass.push(&push)?;
-            }
-            Ok(true)
-        })
+        chunks.draw_near_and_far(pass, &self.pipelines, &push, plain_from)
     }
 }
 

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Camera;
 use crate::gpu::{
-    Cull, Declaration, Gpu, IndexBuffer, Pass, Patch, PipelineDesc, Rate, Result, Texture,
-    Topology, VertexBuffer, Winding,
+    Block, Cull, Declaration, Gpu, IndexBuffer, Pass, Patch, Pipeline, PipelineDesc, Rate, Result,
+    Texture, Topology, VertexBuffer, Winding,
 };
 use crate::heights::Placement;
 use crate::terrain::{
@@ -155,11 +155,9 @@ impl Chunks {
         changes.dropped_meshes.drain(..).for_each(|id| drop(self.meshes.remove(&id)));
         let patches = changes.new_tiles.iter().flat_map(|(&slot, levels)| {
             let origin = self.tile_origin(slot);
-            (0..).zip(levels).map(move |(mip_level, texels)| Patch {
-                mip_level,
-                origin: origin >> mip_level,
-                texels,
-            })
+            (0..)
+                .zip(levels)
+                .map(move |(mip_level, texels)| Patch::of(texels, mip_level, origin >> mip_level))
         });
         self.atlas.write(gpu, patches)?;
         changes.new_tiles.clear();
@@ -200,6 +198,25 @@ impl Chunks {
             let wanted = prepare(pass, chunk)?;
             Ok(wanted
                 .then(|| std::iter::once(parts.surface.clone()).chain(skirts(parts, chunk.skirts))))
+        })
+    }
+
+    /// Draws chunks with the first pipeline, and those beyond `far` metres with the second.
+    pub fn draw_near_and_far(
+        &self,
+        pass: &mut Pass,
+        pipelines: &[Pipeline; 2],
+        push: &impl Block,
+        far: f32,
+    ) -> Result<()> {
+        let mut current = None;
+        self.draw(pass, |pass, chunk| {
+            let is_far = chunk.distance >= far;
+            if current.replace(is_far) != Some(is_far) {
+                pass.pipeline(&pipelines[usize::from(is_far)])?;
+                pass.push(push)?;
+            }
+            Ok(true)
         })
     }
 

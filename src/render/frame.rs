@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use super::basic::{self, Basic};
 use super::chunks::{Chunks, Eye, Variant};
+use super::full::Full;
 use super::models::Models;
 use super::rim::Rim;
 use super::{Digits, Feature, Flare, Look, RenderError, RenderOptions, Scene};
@@ -28,6 +29,11 @@ pub struct FrameCost {
     pub record: Duration,
 }
 
+enum Shading {
+    Basic(Basic),
+    Full(Box<Full>),
+}
+
 /// Draws one terrain.
 pub struct Renderer {
     ground: Arc<Ground>,
@@ -36,7 +42,7 @@ pub struct Renderer {
     tree: Quadtree,
     chunks: Chunks,
     variant: Variant,
-    basic: Basic,
+    shading: Shading,
     rim: Rim,
     models: Models,
     flare: Option<Flare>,
@@ -62,22 +68,25 @@ impl Renderer {
             "a drape needs a map with edges",
         )?;
         let ground = Arc::new(Ground::new(terrain));
-        let style = TileStyle { mip_levels: 1, water_level: 0.0, depth_range: 1.0 };
+        let style = match options.look {
+            Look::Basic => TileStyle { mip_levels: 1, water_level: 0.0, depth_range: 1.0 },
+            Look::Full => Full::tile_style(&ground, options),
+        };
         let chunks = Chunks::new(canvas.gpu(), &ground, style.mip_levels)?;
         let has_flare = options.look == Look::Full && options.has(Feature::Flare);
         Ok(Self {
             tree: Quadtree::new(ground.clone(), options.detail(), style, chunks.tile_slots())?,
-            basic: Basic::new(canvas, &chunks, options)?,
+            shading: match options.look {
+                Look::Basic => Shading::Basic(Basic::new(canvas, &chunks, options)?),
+                Look::Full => {
+                    Shading::Full(Box::new(Full::new(canvas, &ground, &chunks, options)?))
+                }
+            },
             rim: Rim::new(canvas, Variant::default())?,
             models: Models::new(canvas)?,
             flare: has_flare.then(|| Flare::new(canvas)).transpose()?,
             digits: None,
-            options: RenderOptions {
-                texture: None,
-                drape: None,
-                without: options.without.clone(),
-                ..*options
-            },
+            options: options.without_pictures(),
             placement: terrain.placement(),
             variant: Variant::default(),
             seconds: 0.0,
@@ -100,6 +109,7 @@ impl Renderer {
     /// Whether finer terrain is on its way.
     pub fn is_streaming(&self) -> bool {
         self.tree.is_streaming()
+            || matches!(&self.shading, Shading::Full(full) if full.is_streaming())
     }
 
     /// Draws a frame.
@@ -156,11 +166,24 @@ impl Renderer {
             chunk_colours: scene.chunk_colours,
         };
         if variant != self.variant {
-            self.basic.set_variant(canvas, variant)?;
+            match &mut self.shading {
+                Shading::Basic(basic) => basic.set_variant(canvas, variant)?,
+                Shading::Full(full) => full.set_variant(canvas, variant)?,
+            }
             self.rim = Rim::new(canvas, variant)?;
             self.variant = variant;
         }
         self.models.show(&scene.models, eye.position);
+        if let Shading::Full(full) = &mut self.shading {
+            full.prepare(
+                canvas,
+                scene,
+                eye,
+                self.placement,
+                &self.chunks,
+                self.tree.altitude(eye.view.eye),
+            )?;
+        }
 
         let elapsed = scene.seconds - std::mem::replace(&mut self.seconds, scene.seconds);
         if let Some(flare) = &mut self.flare {
@@ -177,16 +200,34 @@ impl Renderer {
 
     fn draw_world(&self, frame: &mut Frame, scene: &Scene, eye: &Eye) -> gpu::Result<()> {
         let (chunks, ground, to_sun) = (&self.chunks, &*self.ground, scene.sun.direction());
-        frame.pass("terrain", |pass| self.basic.draw(pass, chunks, ground, eye, to_sun))?;
-        if chunks.visible.iter().any(|chunk| chunk.rims.contains(&true)) {
-            frame.pass("rim", |pass| self.rim.draw(pass, chunks, ground, eye, Vec3::ONE))?;
+        let draw_rim = |frame: &mut Frame, light| match chunks
+            .visible
+            .iter()
+            .any(|chunk| chunk.rims.contains(&true))
+        {
+            true => frame.pass("rim", |pass| self.rim.draw(pass, chunks, ground, eye, light)),
+            false => Ok(()),
+        };
+        match &self.shading {
+            Shading::Basic(basic) => {
+                frame.pass("terrain", |pass| basic.draw(pass, chunks, ground, eye, to_sun))?;
+                frame.pass("models", |pass| {
+                    self.models.draw_plain(pass, eye.relative_to_clip, to_sun)
+                })?;
+                draw_rim(frame, Vec3::ONE)
+            }
+            Shading::Full(full) => {
+                full.draw_shadows(frame, &self.models)?;
+                full.draw_solids(frame, chunks, eye, &self.models)?;
+                draw_rim(frame, full.wall_light())?;
+                full.draw_sky_and_water(frame, chunks, eye)
+            }
         }
-        frame.pass("models", |pass| self.models.draw_plain(pass, eye.relative_to_clip, to_sun))
     }
 
     fn draw_overlays(&self, frame: &mut Frame, scene: &Scene) -> gpu::Result<()> {
-        if let Some(flare) = &self.flare {
-            frame.pass("flare", |pass| flare.draw(pass, Vec3::ONE, scene.flare_blend))?;
+        if let (Some(flare), Shading::Full(full)) = (&self.flare, &self.shading) {
+            frame.pass("flare", |pass| flare.draw(pass, full.sun_colour(), scene.flare_blend))?;
         }
         if let Some(digits) = &self.digits {
             frame.pass("digits", |pass| digits.draw(pass, &scene.text))?;

@@ -26,11 +26,14 @@ mod chunks;
 mod digits;
 mod flare;
 mod frame;
+mod full;
 mod models;
 mod options;
 mod rim;
 mod scene;
 mod shapes;
+#[cfg(test)]
+mod tests;
 
 pub use chunks::TerrainVertex;
 pub use digits::{Digits, Text, TextStyle};

@@ -12,10 +12,10 @@ use crate::{Model, Shape};
 crate::vertex! {
     pub(super) struct ModelInstance {
         /// Relative to the eye.
-        centre: Vec3 => Float3 as Position[1],
-        rotation: [f32; 4] => Float4 as Transform,
-        half_size: Vec3 => Float3 as Transform[1],
-        tint: [u8; 4] => Colour as Colour[1],
+        pub centre: Vec3 => Float3 as Position[1],
+        pub rotation: [f32; 4] => Float4 as Transform,
+        pub half_size: Vec3 => Float3 as Transform[1],
+        pub tint: [u8; 4] => Colour as Colour[1],
     }
 }
 
@@ -41,14 +41,15 @@ impl ShapeBuffers {
         })
     }
 
-    /// Draws some of the instances in stream 1.
-    pub fn draw(&self, pass: &mut Pass, instances: std::ops::Range<u32>) -> Result<()> {
+    /// Draws it once for each instance, which are the second stream.
+    pub fn draw(&self, pass: &mut Pass, instances: &[ModelInstance]) -> Result<()> {
         if instances.is_empty() {
             return Ok(());
         }
         pass.vertex_buffer(0, &self.vertices)?;
+        pass.vertex_slice(1, instances)?;
         pass.index_buffer(&self.indices)?;
-        pass.draw_indexed(0..self.indices.count(), instances)
+        pass.draw_indexed(0..self.indices.count(), 0..instances.len() as u32)
     }
 }
 
@@ -106,13 +107,7 @@ impl Models {
 
     /// Draws them with the pipeline that is set.
     pub fn draw(&self, pass: &mut Pass) -> Result<()> {
-        for (_, buffers, instances) in
-            self.shapes.iter().filter(|(.., instances)| !instances.is_empty())
-        {
-            pass.vertex_slice(1, instances)?;
-            buffers.draw(pass, 0..instances.len() as u32)?;
-        }
-        Ok(())
+        self.shapes.iter().try_for_each(|(_, buffers, instances)| buffers.draw(pass, instances))
     }
 
     /// Draws them in the classic light.

@@ -115,6 +115,10 @@ impl RenderOptions {
         !self.without.contains(&feature)
     }
 
+    pub(super) fn without_pictures(&self) -> Self {
+        Self { texture: None, drape: None, without: self.without.clone(), ..*self }
+    }
+
     pub(super) fn detail(&self) -> Detail {
         Detail {
             pixel_error: self.pixel_error,

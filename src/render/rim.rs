@@ -15,6 +15,8 @@ crate::block! {
         cells_to_clip: Mat4,
         colour: Vec3,
         base: f32,
+        top: f32,
+        unused: [f32; 3],
     }
 }
 
@@ -45,6 +47,8 @@ impl Rim {
             cells_to_clip: eye.view.to_clip * eye.from_cells,
             colour: EARTH * light,
             base: ground.lowest - (side * PLINTH) as f32,
+            top: ground.highest,
+            unused: [0.0; 3],
         })?;
         chunks.draw_rims(pass)
     }

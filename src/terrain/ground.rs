@@ -20,7 +20,8 @@ pub struct Ground {
     pub root_level: u32,
     pub lowest: f32,
     pub highest: f32,
-    height_scale: f32,
+    /// Metres here to one of the source's heights.
+    pub height_scale: f32,
 }
 
 impl Ground {

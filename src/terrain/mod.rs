@@ -14,6 +14,7 @@ mod node;
 mod outline;
 mod page;
 mod select;
+pub mod shade;
 mod skyline;
 mod survey;
 mod tile;
@@ -29,12 +30,14 @@ pub use cache::{Changes, MeshId};
 pub use ground::{Ground, VIEW_CELLS};
 use jobs::{Job, JobKey, Product};
 pub use mesh::{Mesh, Parts};
-pub use node::{Node, PAGE_STEPS, Side};
+use node::Node;
+pub use node::PAGE_STEPS;
 pub use select::Chunk;
 use select::Walk;
 pub use tile::{TILE_BORDER, TILE_SIDE, TileStyle};
 pub use view::{Frustum, View};
-pub use workers::{WorkerPanic, Workers, guarded};
+use workers::guarded;
+pub use workers::{WorkerPanic, Workers};
 
 /// Jobs under way at once in a window. More would still be queued when the camera has moved on.
 const STREAMING_JOBS: usize = 96;

@@ -28,6 +28,25 @@ impl Quadtree {
         shown / whole
     }
 
+    /// The height at a place in ground space, from the finest page at or above a level that is
+    /// loaded, and that page's level.
+    fn loaded_height(&self, place: DVec2, level: u32) -> Option<(f32, u32)> {
+        let (ground, place) = (&*self.ground, place / self.ground.cell);
+        let corner = place.floor().as_i64vec2();
+        if ground.last.is_some_and(|last| corner.min_element() < 0 || corner.cmpge(last).any()) {
+            return None;
+        }
+        let (page, _) = (level..=ground.root_level).find_map(|level| {
+            self.cache.entries.get(&Node::containing(corner, level))?.loaded.as_ref()
+        })?;
+        Some((page.height_at(ground, corner, place.fract_gl().as_vec2())?, page.node.level))
+    }
+
+    /// Roughly how far a point is above the ground; `None` off the map.
+    pub fn altitude(&self, point: DVec3) -> Option<f32> {
+        self.loaded_height(point.xz(), PAGE_LEVEL).map(|(height, _)| point.y as f32 - height)
+    }
+
     /// The elevation of the highest ground along a heading.
     fn skyline(&self, eye: DVec3, heading: DVec2) -> f32 {
         let (ground, cell) = (&*self.ground, self.ground.cell.min_element());
@@ -37,20 +56,11 @@ impl Quadtree {
         let (mut rise, mut level) = (f32::NEG_INFINITY, PAGE_LEVEL);
         let mut distance = cell / 2.0;
         while distance < reach {
-            let place = (eye.xz() + heading * distance) / ground.cell;
-            let corner = place.floor().as_i64vec2();
-            if ground.last.is_none_or(|last| corner.min_element() >= 0 && corner.cmplt(last).all())
+            // The finest page that is loaded is seldom far from the last step's.
+            if let Some((height, found)) =
+                self.loaded_height(eye.xz() + heading * distance, level.max(PAGE_LEVEL + 1) - 1)
             {
-                // The finest page that is loaded is seldom far from the last step's.
-                let page = (level.max(PAGE_LEVEL + 1) - 1..=ground.root_level).find_map(|level| {
-                    self.cache.entries.get(&Node::containing(corner, level))?.loaded.as_ref()
-                });
-                if let Some((page, _)) = page {
-                    level = page.node.level;
-                    let height = page.height_at(ground, corner, place.fract_gl().as_vec2());
-                    rise = height
-                        .map_or(rise, |height| rise.max((height - eye.y as f32) / distance as f32));
-                }
+                (rise, level) = (rise.max((height - eye.y as f32) / distance as f32), found);
             }
             distance = distance * STRIDE + cell / 4.0;
         }

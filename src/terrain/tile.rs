@@ -62,6 +62,6 @@ pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Vec<RgbaImage> {
 
 /// From -1..1 to 1..255, so that 0 is exact. Adding 2^23 leaves a float's rounded value in its
 /// lowest bits, which is several times quicker than `as u8`.
-fn to_bytes(values: Vec4) -> [u8; 4] {
+pub(super) fn to_bytes(values: Vec4) -> [u8; 4] {
     (values * 127.0 + (128.0 + 8_388_608.0)).to_array().map(|value| value.to_bits() as u8)
 }

@@ -57,6 +57,17 @@ impl Values {
         move |stored| ((f64::from(stored) - self.bias) * scale + offset) as f32
     }
 
+    /// Whether nothing says how high the values are, so that a relief is made up for them.
+    pub fn is_unscaled(self, stored_range: (f32, f32), options: &MapOptions) -> bool {
+        let is_unit_range = stored_range.0 >= UNIT_FLOATS.0 && stored_range.1 <= UNIT_FLOATS.1;
+        options.height_scale.is_none()
+            && match self.meaning {
+                Meaning::Shades { .. } => true,
+                Meaning::Floats => is_unit_range,
+                Meaning::Heights { .. } | Meaning::Integers { .. } => false,
+            }
+    }
+
     /// The scale and offset that turn a stored sample into metres.
     pub fn to_metres(
         self,
@@ -66,7 +77,6 @@ impl Values {
         options: &MapOptions,
         assumed: &mut Vec<String>,
     ) -> (f32, f32) {
-        let is_unit_range = stored_range.0 >= UNIT_FLOATS.0 && stored_range.1 <= UNIT_FLOATS.1;
         let cells = PLAIN_RELIEF * (f64::from(size.max_element()) / PLAIN_SIDE).max(1.0);
         let relief = cells * cell_size.element_sum() / 2.0;
         let mut assume = |scale: f64, what: String| {
@@ -87,7 +97,7 @@ impl Values {
             (Meaning::Shades { white }, None) => {
                 assume(relief / white, format!("white is {relief:.1} m above black"))
             }
-            (Meaning::Floats, None) if is_unit_range => {
+            (Meaning::Floats, None) if self.is_unscaled(stored_range, options) => {
                 assume(relief, format!("a value of 1 is {relief:.1} m above 0"))
             }
             (Meaning::Integers { .. } | Meaning::Floats, None) => {

@@ -117,7 +117,7 @@ fn skirts_face_outward_and_are_wound_like_the_surface() {
     let heights = hills(&[0.0; PITCH * PITCH]);
     let grid = grid(&heights, None, IVec2::splat(16));
     let (vertices, indices, parts) = add_skirts(&grid, adaptive(&grid, 0.5, Some(5.0)));
-    for (side, skirt) in crate::terrain::Side::ALL.into_iter().zip(parts.skirts) {
+    for (side, skirt) in crate::terrain::node::Side::ALL.into_iter().zip(parts.skirts) {
         assert!(!skirt.is_empty());
         for corners in triangles(&indices[skirt.start as usize..skirt.end as usize]) {
             let [a, b, c] = corners.map(|corner| {

@@ -1,0 +1,60 @@
+// What every pass of the full look reads: `Lighting` in src/render/full/lighting.rs.
+//
+// "Ground space" is the terrain's own, before it is turned or mirrored. "Life" is that in life-size
+// metres, which differ only for a map that is dressed as a model. Places are relative to the eye.
+
+layout(binding = 0) uniform FrameUniforms {
+    mat4 to_clip;
+    mat4 clip_to_direction;
+    mat4 from_cells;
+    mat4 ground_to_world;
+    mat4 to_shadow_map;
+    vec3 to_sun;
+    float seconds;
+    vec3 sun_in_ground;
+    // A shadow map texel's width in metres; 0 when nothing casts.
+    float shadow_texel;
+    vec3 sun_light;
+    float shadow_strength;
+    vec3 sky_light;
+    float hollow_strength;
+    // Extinction per metre at sea level.
+    vec3 air;
+    float dust;
+    // The eye, with x and z wrapped where every texture repeats.
+    vec3 life_eye;
+    float life_scale;
+    vec4 shade_place;
+    vec4 shade_layout;
+    vec4 drape;
+    float snow_line;
+    float water_level;
+    // The distances at which the ground ends, and at which its finest textures do.
+    float world_end;
+    float near_end;
+};
+
+layout(binding = 1) uniform sampler2D sky_table;
+layout(binding = 2) uniform sampler2D shade_squares;
+layout(binding = 3) uniform sampler2D shadow_map;
+layout(binding = 4) uniform sampler2D atlas;
+layout(binding = 5) uniform sampler2D own_picture;
+layout(binding = 6) uniform sampler2D noise;
+// Red and green are a normal, blue is brightness, and alpha is height.
+layout(binding = 7) uniform sampler2D grass_map;
+layout(binding = 8) uniform sampler2D rock_map;
+layout(binding = 9) uniform sampler2D scree_map;
+layout(binding = 10) uniform sampler2D sand_map;
+layout(binding = 11) uniform sampler2D snow_map;
+
+const float WATER_DEPTH_RANGE = 40.0;
+
+// Metres of water over the ground, from a decoded tile's alpha; negative on land.
+float water_depth(float coded) {
+    return coded * abs(coded) * WATER_DEPTH_RANGE;
+}
+
+// A step from 0 to 1 that is `width` wide, about 0.
+float ramp(float value, float width) {
+    return clamp(value / width + 0.5, 0.0, 1.0);
+}

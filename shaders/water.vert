@@ -1,0 +1,22 @@
+#version 450
+#include "frame.glsl"
+#include "air.glsl"
+#include "chunk.glsl"
+
+layout(push_constant) uniform ChunkPush {
+    mat4 cells_to_clip;
+};
+
+layout(location = 0) out vec2 out_atlas_uv;
+layout(location = 1) out vec3 out_ground;
+layout(location = 2) out vec3 out_kept;
+layout(location = 3) out vec3 out_added;
+
+void main() {
+    vec4 cells = chunk_position();
+    cells.y = water_level;
+    gl_Position = cells_to_clip * cells;
+    out_atlas_uv = chunk_atlas_uv();
+    out_ground = (from_cells * cells).xyz;
+    haze(mat3(ground_to_world) * out_ground, water_level * life_scale, out_kept, out_added);
+}

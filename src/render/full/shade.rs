@@ -1,0 +1,167 @@
+//! Keeps the squares of `terrain::shade` round the eye, in one texture, without stalling a window.
+
+use std::sync::Arc;
+
+use glam::{DVec2, I64Vec2, UVec2, Vec3, Vec3Swizzles, Vec4};
+use rayon::prelude::*;
+
+use crate::gpu::{Gpu, Patch, Texture};
+use crate::heights::Landscape;
+use crate::render::chunks::Eye;
+use crate::render::{Quality, RenderError};
+use crate::terrain::shade::{self, Plan, Square};
+use crate::terrain::{Ground, VIEW_CELLS, Workers};
+
+/// A square is read out to this share of its side from the eye. It reaches 7/16 when it is
+/// current; the rest lets it lag behind a moving camera.
+const REACH: f64 = 0.38;
+
+/// The squares, and the texels of those that changed.
+type Update = (Vec<Arc<Square>>, Vec<(u32, Vec<[u8; 4]>)>);
+
+pub struct Shade {
+    pub texture: Texture,
+    ground: Arc<Ground>,
+    landscape: Landscape,
+    side: u32,
+    finest: u32,
+    coarsest: u32,
+    /// What the texture holds, the largest first.
+    squares: Vec<Arc<Square>>,
+    worker: Workers<Update>,
+}
+
+impl Shade {
+    pub fn new(
+        gpu: &Gpu,
+        ground: &Arc<Ground>,
+        landscape: &Landscape,
+        quality: Quality,
+    ) -> Result<Self, RenderError> {
+        // A map's heights cost nearly nothing to fetch; the endless world's must be made.
+        let side: u32 =
+            if ground.last.is_some() { 512 } else { 256 } << u32::from(quality == Quality::High);
+        // The largest square holds all of a map wherever the eye is.
+        let cells = ground.last.map_or(VIEW_CELLS / REACH, |last| last.max_element() as f64 * 1.15);
+        let side = side.min((cells as u32).next_power_of_two().max(64));
+        let coarsest = ((cells / f64::from(side)).ceil() as u32).next_power_of_two().ilog2();
+        let most_squares = (gpu.info().max_image_side / (side + 1)).min(9);
+        let finest = (coarsest + 1).saturating_sub(most_squares);
+        let size = UVec2::new(side, (side + 1) * (coarsest - finest + 1));
+        Ok(Self {
+            texture: Texture::blank(gpu, "shade", size, 1)?,
+            ground: ground.clone(),
+            landscape: landscape.clone(),
+            side,
+            finest,
+            coarsest,
+            squares: Vec::new(),
+            worker: Workers::new(),
+        })
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        self.worker.busy() > 0
+    }
+
+    /// `nearest` is the distance to the nearest ground in view, in metres.
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        eye: &Eye,
+        nearest: f32,
+        to_sun: Vec3,
+        wait: bool,
+    ) -> Result<(), RenderError> {
+        let wait = wait || self.squares.is_empty();
+        self.collect(gpu, wait)?;
+        let place = eye.view.eye.xz() / self.ground.cell;
+        let is_needed = |level: u32| {
+            level == self.coarsest
+                || self.reach(level) * self.ground.cell.max_element() > f64::from(nearest)
+        };
+        let plans: Vec<_> = (self.finest..=self.coarsest)
+            .rev()
+            .take_while(|&level| is_needed(level))
+            .map(|level| {
+                let whole_map = self
+                    .ground
+                    .last
+                    .filter(|_| level == self.coarsest)
+                    .map(|last| last.as_dvec2() / 2.0);
+                Plan {
+                    region: shade::region_about(whole_map.unwrap_or(place), level, self.side),
+                    to_sun,
+                }
+            })
+            .collect();
+        let is_current =
+            self.squares.iter().map(|square| &square.plan).take(plans.len()).eq(&plans);
+        if !is_current && !self.is_streaming() {
+            let (ground, landscape, old) =
+                (self.ground.clone(), self.landscape.clone(), self.squares.clone());
+            self.worker.start(move || {
+                let squares = shade::build(&ground, &landscape, &plans, &old);
+                let changed = squares
+                    .par_iter()
+                    .filter(|square| !old.iter().any(|old| Arc::ptr_eq(old, square)));
+                let texels = changed
+                    .map(|square| (square.plan.region.level, square.texels(&ground)))
+                    .collect();
+                (squares, texels)
+            });
+            self.collect(gpu, wait)?;
+        }
+        Ok(())
+    }
+
+    fn collect(&mut self, gpu: &Gpu, wait: bool) -> Result<(), RenderError> {
+        if let Some((squares, changed)) = self.worker.collect(wait)? {
+            let size = UVec2::new(self.side, self.side + 1);
+            let patches = changed.iter().map(|(level, texels)| Patch {
+                mip_level: 0,
+                origin: UVec2::new(0, (level - self.finest) * size.y),
+                size,
+                bytes: texels.as_flattened(),
+            });
+            self.texture.write(gpu, patches)?;
+            self.squares = squares;
+        }
+        Ok(())
+    }
+
+    /// In cells.
+    fn reach(&self, level: u32) -> f64 {
+        REACH * f64::from(self.side << level)
+    }
+
+    /// `shade_place` and `shade_layout` of `shaders/include/shade.glsl`.
+    pub fn uniforms(&self, eye: &Eye) -> (Vec4, Vec4) {
+        let place = eye.view.eye.xz() / self.ground.cell;
+        let still_covers = |square: &&Arc<Square>| {
+            let region = square.plan.region;
+            let centre = ((region.origin + i64::from(self.side / 2)) << region.level).as_dvec2();
+            (centre - place).abs().max_element() + self.reach(region.level)
+                <= f64::from(self.side << region.level) / 2.0
+        };
+        let finest_current = self.squares.iter().skip(1).take_while(still_covers).last();
+        let first =
+            finest_current.map_or(self.coarsest, |square| square.plan.region.level) - self.finest;
+        let period = I64Vec2::splat(i64::from(self.side) << self.coarsest);
+        let wrapped: DVec2 = eye.cell.rem_euclid(period).as_dvec2() + (place - eye.cell.as_dvec2());
+        let per_cell = f64::from(self.side << self.finest).recip();
+        let nearest_metres = self.reach(self.finest) * self.ground.cell.min_element();
+        (
+            (wrapped * per_cell)
+                .extend(per_cell / self.ground.cell.x)
+                .extend(per_cell / self.ground.cell.y)
+                .as_vec4(),
+            Vec4::new(
+                nearest_metres.recip() as f32,
+                first as f32,
+                (self.coarsest - self.finest) as f32,
+                self.side as f32,
+            ),
+        )
+    }
+}
