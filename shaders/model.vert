@@ -18,10 +18,10 @@ void main() {
 
     // It takes the shade of the ground under it.
     vec3 ground = place * mat3(ground_to_world);
-    vec3 shade = shade_at(ground, length(ground));
+    Shade shade = shade_at(ground, length(ground), true);
     vec3 kept, added;
     haze(place, life_eye.y + ground.y * life_scale, kept, added);
     vec3 seen = from_srgb(model_colour()) * 0.8 * kept;
-    out_sunlit = seen * sun_light * shade.x * max(dot(facing, to_sun) * 0.9 + 0.1, 0.0);
-    out_rest = seen * ambient_light(facing.y, shade.y) * 1.2 + added;
+    out_sunlit = seen * sun_light * shade.sun * max(dot(facing, to_sun) * 0.9 + 0.1, 0.0);
+    out_rest = seen * ambient_light(facing.y, shade.hollow) * 1.2 + added;
 }

@@ -28,7 +28,7 @@ vec3 with_clouds(vec3 sky, vec3 direction) {
     float sunward = cloud_density(place + to_sun.xz * 650.0);
     float lit = exp(-6.0 * max(sunward + 0.5 * density, 0.0));
     float glow = 1.0 + 2.5 * pow(max(dot(direction, to_sun), 0.0), 12.0);
-    vec3 cloud = sun_light * (0.1 + 0.42 * lit) * glow + sky_light * 0.9;
+    vec3 cloud = sun_light * (0.09 + 0.62 * lit) * glow + sky_light * 1.0;
     float opacity = smoothstep(0.0, 0.2, density) * smoothstep(0.015, 0.2, direction.y) * exp(-away / 110000.0);
     return mix(sky, cloud, opacity);
 }

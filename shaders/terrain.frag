@@ -4,12 +4,13 @@ layout(constant_id = 0) const uint COLOURING = 0;
 layout(constant_id = 2) const bool NEAR = true;
 layout(constant_id = 3) const bool DETAIL = true;
 layout(constant_id = 4) const bool HIGH = true;
+layout(constant_id = 5) const bool WATER = true;
 const uint MATERIALS = 0;
 
 #include "frame.glsl"
 #include "display.glsl"
-#include "materials.glsl"
 #include "shade.glsl"
+#include "materials.glsl"
 #include "srgb.glsl"
 #include "tile.glsl"
 
@@ -23,30 +24,33 @@ layout(location = 0) out vec4 out_colour;
 
 void main() {
     // Biased, because at a slant the chosen mip level suits one direction and blurs the other.
-    vec4 tile = decode_tile(texture(atlas, uvs.xy, HIGH ? -1.0 : -0.7));
-    vec3 normal = normalize(tile.xyz);
+    vec4 tile = decode_tile(texture(atlas, uvs.xy, -1.0));
+    vec3 normal = HIGH ? normalize(tile.xyz) : tile.xyz;
     float away = length(ground);
-    vec3 shade = shade_at(ground, away);
+    Shade shade = shade_at(ground, away, HIGH);
     float depth = water_depth(tile.w);
 
     Material surface;
     if (COLOURING == MATERIALS) {
         float closeness = NEAR ? clamp(2.0 - 2.0 * away / near_end, 0.0, 1.0) : 0.0;
-        surface = material(life_eye + ground * life_scale, normal, shade.y, shade.z, depth, closeness);
+        surface = material(life_eye + ground * life_scale, normal, shade, depth, closeness);
     } else {
         // A photograph has been exposed once already.
         surface = Material(from_srgb(texture(own_picture, uvs.zw).rgb) * 0.55, vec2(0.0));
     }
     // Ground is darker where it is wet.
-    surface.albedo *= 1.0 - 0.4 * ramp(depth + 0.15, 0.3);
+    if (WATER) surface.albedo *= 1.0 - 0.4 * ramp(depth + 0.15, 0.3);
 
-    // The vertex's tangent, turned to lie in the surface that the tile describes.
-    vec3 bitangent = normalize(cross(tangent, normal));
-    vec3 bumped = normalize(normal + cross(normal, bitangent) * surface.bump.x + bitangent * surface.bump.y);
+    vec3 bumped = normal;
+    if (NEAR || HIGH) {
+        // The vertex's tangent, turned to lie in the surface that the tile describes.
+        vec3 bitangent = normalize(cross(tangent, normal));
+        bumped = normalize(normal + cross(normal, bitangent) * surface.bump.x + bitangent * surface.bump.y);
+    }
 
     // Bumps can't catch a sun that is behind the hill.
-    float sun = max(dot(bumped, sun_in_ground), 0.0) * ramp(dot(normal, sun_in_ground), 0.15) * shade.x;
+    float sun = max(dot(bumped, sun_in_ground), 0.0) * ramp(dot(normal, sun_in_ground), 0.15) * shade.sun;
     if (NEAR) sun *= unshaded(shadow_map_place);
-    vec3 light = sun_light * sun + ambient_light(bumped.y, shade.y);
+    vec3 light = sun_light * sun + ambient_light(bumped.y, shade.hollow);
     out_colour = vec4(to_display(surface.albedo * light * kept + added), 1.0);
 }

@@ -17,7 +17,7 @@ const vec3 DEEP = vec3(0.003, 0.017, 0.03);
 void main() {
     float depth = water_depth(decode_tile(textureLod(atlas, atlas_uv, 0.0)).w);
     float away = length(ground);
-    vec3 shade = shade_at(ground, away);
+    Shade shade = shade_at(ground, away, true);
 
     vec2 place = life_eye.xz + ground.xz * life_scale;
     vec4 swell = texture(noise, place / 768.0 + vec2(seconds / 1024.0, 0.0)) * 2.0 - 1.0;
@@ -33,11 +33,14 @@ void main() {
     float fresnel = 0.02 + 0.98 * pow(max(grazing, 0.0), 5.0);
     vec3 mirrored = reflect(direction, normal);
     vec3 reflection = sky_colour(normalize(vec3(mirrored.x, abs(mirrored.y) + 0.1, mirrored.z)));
-    // And they spread the sun's glint.
+    // In a valley, low reflections are of hillsides and not of sky.
+    float hills = 0.75 * (1.0 - smoothstep(0.0, 0.03 + 1.6 * max(shade.hollow, 0.0), abs(mirrored.y) + 0.03));
+    reflection = mix(reflection, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills);
+    // Small waves also spread the sun's glint.
     float sharpness = mix(700.0, 70.0, clamp(away * life_scale / 2500.0, 0.0, 1.0));
-    reflection += sun_light * shade.x * sharpness * 0.07 * exp(sharpness * (dot(mirrored, to_sun) - 1.0));
+    reflection += sun_light * shade.sun * sharpness * 0.07 * exp(sharpness * (dot(mirrored, to_sun) - 1.0));
 
-    vec3 light = sun_light * shade.x * max(sun_in_ground.y, 0.0) + sky_light;
+    vec3 light = sun_light * shade.sun * max(sun_in_ground.y, 0.0) + sky_light;
     vec3 body = mix(DEEP, SHALLOW, exp(-max(depth, 0.0) / 7.0)) * light;
     float murk = 1.0 - exp(-max(depth, 0.0) / 1.6);
     float alpha = mix(murk, 1.0, fresnel);

@@ -21,7 +21,7 @@ float mean_density(float from, float to, float scale_height) {
 // `place` is in the world, and `height` in life.
 void haze(vec3 place, float height, out vec3 kept, out vec3 added) {
     float away = length(place);
-    vec3 depth = air * 0.6 * mean_density(life_eye.y, height, 8000.0) + dust * 1.6 * mean_density(life_eye.y, height, 1200.0);
+    vec3 depth = air * 0.5 * mean_density(life_eye.y, height, 8000.0) + dust * 1.6 * mean_density(life_eye.y, height, 1200.0);
     kept = exp(-depth * away * life_scale) * (1.0 - smoothstep(0.6, 1.0, length(place.xz) / world_end));
     added = sky_colour(place / away) * (1.0 - kept);
 }

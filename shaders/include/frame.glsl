@@ -15,7 +15,8 @@ layout(binding = 0) uniform FrameUniforms {
     // A shadow map texel's width in metres; 0 when nothing casts.
     float shadow_texel;
     vec3 sun_light;
-    float shadow_strength;
+    // 1 when the ground casts no shadows.
+    float least_sun;
     vec3 sky_light;
     float hollow_strength;
     // Extinction per metre at sea level.
@@ -24,11 +25,14 @@ layout(binding = 0) uniform FrameUniforms {
     // The eye, with x and z wrapped where every texture repeats.
     vec3 life_eye;
     float life_scale;
+    // The ambient light on an upright face, and what facing up adds.
+    vec3 wall_light;
+    float snow_line;
+    vec3 up_light;
+    float water_level;
     vec4 shade_place;
     vec4 shade_layout;
     vec4 drape;
-    float snow_line;
-    float water_level;
     // The distances at which the ground ends, and at which its finest textures do.
     float world_end;
     float near_end;

@@ -1,33 +1,42 @@
 // The ground's shadows and the shadow map's.
 
+struct Shade {
+    // The share of the sun that the ground lets by.
+    float sun;
+    // These three are what `Square::texels` in src/terrain/shade.rs says.
+    float hollow;
+    float forest;
+    float variety;
+};
+
 // `shade_place` is the eye in the finest square's widths, and how far a metre goes.
-// `shade_layout` is one over that square's reach, the first and last usable squares, and their side.
-vec3 shade_square(vec2 place, float square) {
-    vec2 uv = fract(place * exp2(-square)) * shade_layout.w + 0.5;
-    float rows = shade_layout.w + 1.0;
-    uv = vec2(uv.x, uv.y + square * rows) / vec2(shade_layout.w, rows * (shade_layout.z + 1.0));
-    return textureLod(shade_squares, uv, 0.0).rgb;
+// `shade_layout` is one over that square's reach, the first and last usable squares, and half a texel.
+vec4 shade_square(vec2 place, float square) {
+    // Two to the power of minus `square`, made straight from a float's exponent bits.
+    vec2 uv = place * intBitsToFloat((127 - int(square)) << 23);
+    float half_texel = shade_layout.w;
+    float v = (square + (fract(uv.y) + half_texel) / (1.0 + 2.0 * half_texel)) / (shade_layout.z + 1.0);
+    return textureLod(shade_squares, vec2(uv.x + half_texel, v), 0.0);
 }
 
-// The share of the sun that the ground lets by, its hollowness, and its forest, at a place in
-// ground space. Each square fades into the next, so no border shows.
-vec3 shade_at(vec3 ground, float away) {
-    float level = clamp(log2(away * shade_layout.x) + 1.0, shade_layout.y, shade_layout.z);
+// At a place in ground space. With `blended`, each square fades into the next.
+Shade shade_at(vec3 ground, float away, bool blended) {
+    // A float's bits are a straight-line approximation of its logarithm.
+    float level = float(floatBitsToInt(away * shade_layout.x)) / 8388608.0 - 126.0;
+    level = clamp(level, shade_layout.y, shade_layout.z);
     float square = floor(level);
     vec2 place = shade_place.xy + ground.xz * shade_place.zw;
-    vec3 shade = mix(
-        shade_square(place, square),
-        shade_square(place, min(square + 1.0, shade_layout.z)),
-        clamp((level - square) * 2.0 - 1.0, 0.0, 1.0)
-    );
-    return vec3(mix(1.0, smoothstep(0.0, 1.0, shade.r), shadow_strength), shade.g * 2.0 - 1.0, shade.b);
+    vec4 texel = shade_square(place, square);
+    if (blended) {
+        vec4 coarser = shade_square(place, min(square + 1.0, shade_layout.z));
+        texel = mix(texel, coarser, clamp((level - square) * 2.0 - 1.0, 0.0, 1.0));
+    }
+    return Shade(max(smoothstep(0.0, 1.0, texel.r), least_sun), texel.g * 2.0 - 1.0, texel.b, texel.a * 2.0 - 1.0);
 }
 
 // The light from the sky, and from the ground round about.
 vec3 ambient_light(float up, float hollow) {
-    float open = 1.0 - hollow_strength * clamp(hollow * 0.9 + 0.12, 0.0, 0.6);
-    vec3 bounce = sun_light * vec3(0.075, 0.075, 0.05) * (0.15 + max(to_sun.y, 0.0));
-    return mix(bounce + sky_light * 0.25, sky_light * 1.25 + bounce * 0.3, up * 0.5 + 0.5) * open;
+    return (wall_light + up * up_light) * (1.0 - hollow_strength * clamp(hollow * 0.9 + 0.12, 0.0, 0.6));
 }
 
 // Where a place in the world is on the shadow map. It is lifted toward its normal and the sun, so

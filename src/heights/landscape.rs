@@ -8,7 +8,7 @@ use super::{Patch, Terrain};
 const MODEL_RELIEF: f32 = 1300.0;
 /// In life-size metres, like the rest.
 const LOWEST_SNOW_LINE: f32 = 1500.0;
-const BARE_BELT: f32 = 520.0;
+const BARE_BELT: f32 = 430.0;
 /// Each square of this side holds at most one tree or rock.
 const SPACING: f64 = 8.0;
 const WIDEST_SQUARES: f64 = 100.0;
@@ -64,7 +64,7 @@ impl Landscape {
         let (lowest, highest) = terrain.source().range();
         let (scale, snow_line) = if terrain.source().is_to_scale() || highest <= lowest {
             let floor = lowest.max(0.0);
-            (1.0, (floor + 0.58 * (highest - floor)).max(floor + 600.0).max(LOWEST_SNOW_LINE))
+            (1.0, (floor + 0.51 * (highest - floor)).max(floor + 600.0).max(LOWEST_SNOW_LINE))
         } else {
             ((highest - lowest) / MODEL_RELIEF, lowest + 0.85 * (highest - lowest))
         };

@@ -8,7 +8,7 @@ use crate::terrain::Ground;
 
 /// How far the walls reach below the lowest ground, as a share of the map's longer side.
 const PLINTH: f64 = 0.012;
-const EARTH: Vec3 = Vec3::new(0.36, 0.31, 0.27);
+const EARTH: Vec3 = Vec3::new(0.42, 0.36, 0.3);
 
 crate::block! {
     pub(super) struct RimPush {

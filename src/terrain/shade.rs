@@ -30,7 +30,8 @@ struct Land {
     heights: Vec<f32>,
     /// Above 0 in valleys and below on ridges, summed over this scale and all larger ones.
     hollow: Vec<f32>,
-    forest: Vec<u8>,
+    /// The share that is forest, and the slow noise that decided it.
+    forest: Vec<[u8; 2]>,
 }
 
 pub struct Square {
@@ -122,7 +123,8 @@ impl Land {
                     lattice.size.x as usize,
                     Vec2::new(x as f32, row as f32) / every as f32,
                 );
-                (landscape.forest(woodland, here[x] / ground.height_scale, slope) * 255.0) as u8
+                [landscape.forest(woodland, here[x] / ground.height_scale, slope), 0.5 - woodland]
+                    .map(|share| (share * 255.0) as u8)
             }));
         }
         if let Some(holes) = ground.terrain.source().holes(region) {
@@ -228,7 +230,8 @@ impl Square {
         ((smaller.origin - 2 * self.plan.region.origin).as_vec2() + at) / 2.0
     }
 
-    /// Red is the share of the sun that shows, green the hollowness, and blue the forest.
+    /// Red is the share of the sun that shows, green the hollowness, blue the forest, and alpha a
+    /// slow noise.
     ///
     /// A sample's texel is its column and row modulo the side, so a shader needn't know where the
     /// square is. The first row is repeated at the end, for filtering across the wrap.
@@ -238,13 +241,13 @@ impl Square {
         let softness = 0.25 * step(ground, region).max_element();
         let mut texels: Vec<_> =
             (self.shadows.iter().zip(&land.heights).zip(land.hollow.iter().zip(&land.forest)))
-                .map(|((shadow, height), (hollow, &forest))| {
+                .map(|((shadow, height), (hollow, &[forest, variety]))| {
                     let sun = 1.0 - (shadow.x - height) / (PENUMBRA * shadow.y + softness);
                     let [sun, hollow, ..] = super::tile::to_bytes(
                         Vec4::new(2.0 * sun - 1.0, *hollow, 0.0, 0.0)
                             .clamp(Vec4::NEG_ONE, Vec4::ONE),
                     );
-                    [sun, hollow, forest, 0]
+                    [sun, hollow, forest, variety]
                 })
                 .collect();
         let shift = region.origin.rem_euclid(I64Vec2::splat(side as i64)).as_usizevec2();

@@ -20,6 +20,8 @@ const MIE_HEIGHT: f32 = 1.2;
 const MIE_FORWARDNESS: f32 = 0.76;
 /// Spread like the air, which gives the real layer's total.
 const OZONE: Vec3 = Vec3::new(1.6e-3, 3.4e-3, 0.16e-3);
+/// As on a camera set for daylight, which takes the yellow out of a high sun.
+const WHITE_BALANCE: Vec3 = Vec3::new(0.94, 1.0, 1.08);
 const STEPS: usize = 14;
 
 /// All light here is already multiplied by the exposure.
@@ -62,7 +64,7 @@ impl Atmosphere {
         // Like an eye, it adapts to dusk, but not fully.
         let brightness =
             (sun_light * (0.25 + 0.75 * sun_height.max(0.0)) + sky_light).element_sum() / 3.0;
-        let exposure = 1.9 / (brightness + 0.002).powf(0.72);
+        let exposure = WHITE_BALANCE * 2.45 / (brightness + 0.002).powf(0.72);
         Self {
             table: radiance
                 .into_iter()

@@ -168,6 +168,12 @@ impl Full {
             * if self.options.quality == Quality::High { 2.0 } else { 1.0 };
         let radius = smallest
             * (3.0 * altitude.unwrap_or(nearest).min(1e9) / smallest).max(1.0).log2().ceil().exp2();
+        // At fast quality, only what is near casts.
+        let radius = if self.options.quality == Quality::Fast && scene.models.is_empty() {
+            smallest
+        } else {
+            radius
+        };
         let centre = eye.position + scene.camera.forward() * f64::from(radius) * 0.75;
         let has_shadows = self.options.has(Feature::Shadows) && to_sun.y > 0.0;
         self.shadow_map.aim(eye.position, centre, radius, to_sun);
@@ -186,8 +192,8 @@ impl Full {
         // The finest textures have faded to their means by then.
         let fine_end = self.scale()
             * eye.view.focal_length
-            * if self.options.quality == Quality::High { 2.5 } else { 0.8 };
-        self.near_end = if self.has_casters { fine_end.max(2.0 * radius) } else { fine_end };
+            * if self.options.quality == Quality::High { 2.5 } else { 0.3 };
+        self.near_end = if self.has_casters { fine_end.max(1.75 * radius) } else { fine_end };
         Ok(self.lighting.uniforms.write(&self.uniforms(scene, eye, fine_end))?)
     }
 
@@ -197,6 +203,11 @@ impl Full {
         let (scale, strength) = (self.scale(), |feature| f32::from(self.options.has(feature)));
         let life_eye = eye.view.eye / f64::from(scale);
         let (shade_place, shade_layout) = self.shade.uniforms(eye);
+        // Sunlight that the ground throws back.
+        let bounce =
+            atmosphere.sun_light * Vec3::new(0.075, 0.075, 0.05) * (0.15 + to_sun.y.max(0.0));
+        let (above, below) =
+            (atmosphere.sky_light * 1.45 + bounce * 0.7, atmosphere.sky_light * 0.25 + bounce);
         let haze = strength(Feature::Haze) / 1000.0;
         Uniforms {
             to_clip: eye.relative_to_clip,
@@ -210,7 +221,7 @@ impl Full {
             shadow_texel: f32::from(self.has_casters) * 2.0 * self.shadow_map.radius
                 / self.shadow_map.texture.size().x as f32,
             sun_light: atmosphere.sun_light,
-            shadow_strength: strength(Feature::Shadows),
+            least_sun: 1.0 - strength(Feature::Shadows),
             sky_light: atmosphere.sky_light,
             hollow_strength: strength(Feature::SkyLight),
             air: atmosphere::RAYLEIGH * haze,
@@ -220,6 +231,8 @@ impl Full {
                 .with_y(life_eye.y)
                 .as_vec3(),
             life_scale: scale.recip(),
+            wall_light: (above + below) / 2.0,
+            up_light: (above - below) / 2.0,
             shade_place,
             shade_layout,
             drape: drape_mapping(ground, eye),
@@ -231,6 +244,7 @@ impl Full {
                 (VIEW_CELLS * ground.cell.min_element()) as f32
             },
             near_end: fine_end,
+            unused: [0.0; 2],
         }
     }
 

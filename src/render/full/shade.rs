@@ -160,7 +160,7 @@ impl Shade {
                 nearest_metres.recip() as f32,
                 first as f32,
                 (self.coarsest - self.finest) as f32,
-                self.side as f32,
+                0.5 / self.side as f32,
             ),
         )
     }

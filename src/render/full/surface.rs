@@ -41,6 +41,7 @@ impl Surface {
                 is_near.into(),
                 options.has(Feature::GroundDetail).into(),
                 (options.quality == Quality::High).into(),
+                (options.water_level.is_some() && options.has(Feature::Water)).into(),
             ];
             let desc = PipelineDesc {
                 name,

@@ -166,7 +166,9 @@ impl Trees {
                     if frustum.may_see(place - planted.height, place + planted.height) {
                         self.seen[planted.mesh + detail].push(instance);
                     }
-                    if shadow_map.covers(instance.centre, planted.height) {
+                    if shadow_map.covers(instance.centre, planted.height)
+                        && away < 2.0 * shadow_map.radius
+                    {
                         self.casters[planted.mesh + (detail + 1).min(DETAILS - 1)].push(instance);
                     }
                 }
