@@ -4,11 +4,14 @@
 
 // The atlas's coordinates, then the ground texture's.
 layout(location = 0) out vec4 out_uvs;
-layout(location = 1) out vec3 out_tint;
+// What stands in for the texture, and how much of the texture is left.
+layout(location = 1) out vec4 out_plain;
 
 void main() {
     vec4 cells = chunk_position();
     gl_Position = cells_to_clip * cells;
     out_uvs = vec4(chunk_atlas_uv(), DRAPED ? drape.xy + cells.xz * drape.zw : uv + corner.zw);
-    out_tint = tint.rgb;
+    // It has faded out before the far pipeline takes over, so the change doesn't show.
+    float kept = clamp(3.3 - 4.0 * gl_Position.w / plain_from, 0.0, 1.0);
+    out_plain = CHUNK_COLOURS ? vec4(tint.rgb * 0.7, 0.0) : vec4(mean_colour, kept);
 }

@@ -34,7 +34,7 @@ void main() {
     vec3 mirrored = reflect(direction, normal);
     vec3 reflection = sky_colour(normalize(vec3(mirrored.x, abs(mirrored.y) + 0.1, mirrored.z)));
     // In a valley, low reflections are of hillsides and not of sky.
-    float hills = 0.75 * (1.0 - smoothstep(0.0, 0.03 + 1.6 * max(shade.hollow, 0.0), abs(mirrored.y) + 0.03));
+    float hills = 0.75 * (1.0 - smoothstep(0.0, 0.02 + 2.5 * max(shade.hollow, 0.0), abs(mirrored.y)));
     reflection = mix(reflection, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills);
     // Small waves also spread the sun's glint.
     float sharpness = mix(700.0, 70.0, clamp(away * life_scale / 2500.0, 0.0, 1.0));

@@ -61,7 +61,7 @@ Material material(vec3 place, vec3 normal, Shade land, float depth, float closen
         snow = detail(snow_map, level / 12.0) * closeness;
     } else if (DETAIL && NEAR) {
         rock = cliff(place, normal, 48.0) * closeness;
-        grass = detail(grass_map, place.xz / 4.0 + patches * 0.7) * closeness;
+        grass = detail(grass_map, place.xz / 6.0 + patches * 2.5) * closeness;
         sand = snow = grass * 0.4;
     }
 

@@ -66,7 +66,7 @@ impl Trees {
         Ok(Self {
             landscape: landscape.clone(),
             ranges: match quality {
-                Quality::Fast => &Ranges { coarser: [4.0, 13.0], all: 18.0, none: 55.0 },
+                Quality::Fast => &Ranges { coarser: [6.0, 20.0], all: 26.0, none: 70.0 },
                 Quality::High => &Ranges { coarser: [15.0, 45.0], all: 80.0, none: 170.0 },
             },
             plots: FxHashMap::default(),
