@@ -31,6 +31,9 @@ mod formats;
 mod misuse;
 mod reflection;
 mod resources;
+mod validation;
+
+use validation::validated;
 
 const SIDE: u32 = 32;
 const BLACK: [u8; 4] = [0, 0, 0, 255];
@@ -43,16 +46,6 @@ escarp::block! {
 }
 
 const IDENTITY: Push = Push { transform: Mat4::IDENTITY };
-
-/// Fails on any error, and on any message of the validation layer up to the device's end.
-fn validated(test: impl FnOnce(&Gpu) -> Result<()>) {
-    let log = ValidationLog::default();
-    let gpu = Gpu::new(&GpuOptions { validation: Some(log.clone()), device: None }).unwrap();
-    let outcome = test(&gpu);
-    drop(gpu);
-    assert_eq!(log.take(), [""; 0]);
-    outcome.unwrap();
-}
 
 fn small() -> CanvasOptions {
     CanvasOptions { size: UVec2::splat(SIDE), ..Default::default() }
