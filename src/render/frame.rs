@@ -64,6 +64,10 @@ impl Renderer {
             "the pixel error must be 0 or more",
         )?;
         require(
+            options.pixel_error > 0.0 || terrain.source().size().is_some(),
+            "endless ground has too many samples to draw them all; give a pixel error above 0",
+        )?;
+        require(
             options.drape.is_none() || terrain.source().size().is_some(),
             "a drape needs a map with edges",
         )?;
