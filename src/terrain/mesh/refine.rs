@@ -8,6 +8,9 @@ use super::scan::Facet;
 use super::triangulation::{Triangulation, Vertex};
 use crate::terrain::grid::Grid;
 
+/// How much of a kink beside a chunk's side counts as an error on it.
+const KINK_SHARE: f32 = 1.0 / 6.0;
+
 impl Triangulation {
     pub fn facet(&self, corners: [Vertex; 3]) -> Facet {
         Facet {
@@ -19,7 +22,7 @@ impl Triangulation {
 
 /// A mesh of only the vertices that must stay where they are, and each side's vertices clockwise.
 ///
-/// A side's vertices depend on that side's samples alone, so two chunks of one tolerance meet
+/// A side's vertices depend only on the samples along it, so two chunks of one tolerance meet
 /// exactly, without knowing of each other.
 pub fn frame(grid: &Grid, tolerance: f32) -> (Triangulation, [Vec<Vertex>; 4]) {
     let corners = [IVec2::ZERO, grid.last.with_y(0), grid.last, grid.last.with_x(0)];
@@ -62,6 +65,13 @@ fn is_by_hole_edge(grid: &Grid, point: IVec2) -> bool {
     grid.holes.is_some() && (0..9).any(differs)
 }
 
+/// How sharply the two lines next to a side bend at a sample. A spike there needs a vertex at its
+/// foot, or its triangles would stretch along the side, which refinement may not add to.
+fn kink_beside(grid: &Grid, point: IVec2, way: IVec2) -> f32 {
+    let kink = |at: IVec2| grid.height(at - way) - 2.0 * grid.height(at) + grid.height(at + way);
+    kink(point + way.perp()).abs().max(kink(point - way.perp()).abs())
+}
+
 /// Douglas and Peucker's method: lists, in order, the samples to keep between two ends.
 fn simplify_line(grid: &Grid, from: IVec2, to: IVec2, tolerance: f32, kept: &mut Vec<IVec2>) {
     let (length, way) = ((to - from).max_element(), (to - from).signum());
@@ -70,6 +80,7 @@ fn simplify_line(grid: &Grid, from: IVec2, to: IVec2, tolerance: f32, kept: &mut
         .map(|step| {
             let point = from + way * step;
             let error = (grid.height(point) - start - rise * step as f32).abs();
+            let error = error.max(KINK_SHARE * kink_beside(grid, point, way));
             (if is_by_hole_edge(grid, point) { f32::INFINITY } else { error }, point)
         })
         .max_by(|a, b| a.0.total_cmp(&b.0));
