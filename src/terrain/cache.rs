@@ -79,6 +79,12 @@ impl Cache {
         entry
     }
 
+    /// The mesh that a node was drawn with, if it was last drawn in that frame.
+    pub fn drawn_in(&self, frame: u64, node: Node) -> Option<Built> {
+        let (last, built) = self.entries.get(&node)?.last_drawn?;
+        (last == frame).then_some(built)
+    }
+
     fn grow(&mut self, node: Node, bytes: usize) -> &mut Entry {
         self.bytes += bytes;
         let entry = self.touch(node);
@@ -103,10 +109,19 @@ impl Cache {
 
     /// With no slot free the tile is dropped, and its node is lit from an ancestor's.
     pub fn add_tile(&mut self, node: Node, mip_levels: Vec<RgbaImage>) {
-        if let Some(slot) = self.free_tiles.pop() {
+        if self.touch(node).tile.is_none()
+            && let Some(slot) = self.free_tiles.pop()
+        {
             self.grow(node, mip_levels.iter().map(|level| level.len()).sum()).tile = Some(slot);
             self.changes.new_tiles.insert(slot, mip_levels);
         }
+    }
+
+    /// Frees the finest tile's slot, even if it is in use.
+    pub fn give_up_tile(&mut self) {
+        let lit = self.entries.iter_mut().filter(|(_, entry)| entry.tile.is_some());
+        let finest = lit.min_by_key(|(node, _)| node.level);
+        self.free_tiles.extend(finest.and_then(|(_, entry)| entry.tile.take()));
     }
 
     /// Makes room, but never at the cost of this frame's nodes.

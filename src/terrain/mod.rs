@@ -21,6 +21,7 @@ mod tile;
 mod view;
 mod workers;
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -91,17 +92,11 @@ impl Quadtree {
             if wait && jobs.iter().any(|job| matches!(job, Job::Page(_))) {
                 jobs.retain(|job| matches!(job, Job::Page(_)));
             }
-            let is_tile = |job: &Job| matches!(job, Job::Tile(_));
-            self.cache
-                .evict(self.detail.budget_bytes, jobs.iter().filter(|job| is_tile(job)).count());
-            if self.cache.free_tiles.is_empty() {
-                jobs.retain(|job| !is_tile(job));
-            }
+            jobs.retain(|job| !self.started.contains(&job.key()));
+            // Coarse first, so that the whole view sharpens evenly.
+            jobs.sort_by_key(|job| (matches!(job, Job::Mesh(..)), Reverse(job.node().level)));
+            self.make_room(&mut jobs);
             if !wait {
-                // Coarse first, so that the whole view sharpens evenly.
-                jobs.sort_by_key(|job| {
-                    (matches!(job, Job::Mesh(..)), std::cmp::Reverse(job.node().level))
-                });
                 jobs.truncate(STREAMING_JOBS.saturating_sub(self.workers.busy()));
             }
             jobs.iter().for_each(|&job| self.start(job));
@@ -119,6 +114,18 @@ impl Quadtree {
     /// What has been built and dropped. The caller removes what it has dealt with.
     pub fn changes(&mut self) -> &mut Changes {
         &mut self.cache.changes
+    }
+
+    /// Evicts what is over the budget, and drops the last tile jobs if the atlas can't hold them.
+    fn make_room(&mut self, jobs: &mut Vec<Job>) {
+        let is_tile = |job: &Job| matches!(job, Job::Tile(_));
+        let tiles = jobs.iter().filter(|job| is_tile(job));
+        self.cache.evict(self.detail.budget_bytes, tiles.clone().count());
+        // Other nodes can borrow their lighting, but a root with none would not be drawn.
+        let roots = tiles.filter(|job| job.node().level == self.ground.root_level).count();
+        (self.cache.free_tiles.len()..roots).for_each(|_| self.cache.give_up_tile());
+        let mut slots = 0..self.cache.free_tiles.len();
+        jobs.retain(|job| !is_tile(job) || slots.next().is_some());
     }
 
     fn start(&mut self, job: Job) {

@@ -1,6 +1,5 @@
 //! Extreme settings and failing sources end in a picture or an error, never a hang.
 
-use escarp::Camera;
 use escarp::glam::{DVec2, dvec3};
 use escarp::render::{Feature, RenderError, RenderOptions, Renderer, Scene};
 
@@ -50,7 +49,7 @@ fn every_sample_of_endless_ground_is_refused() {
 fn endless_ground_is_bounded_however_finely_it_is_asked_for() {
     // Every coarse page of this bowl is a little wrong, and nothing in it hides anything else.
     let terrain = grounds::endless(|x, z| (x * x + z * z) * 1e-8);
-    let camera: Camera = standing(&terrain, DVec2::splat(100.0), 3000.0, 30.0);
+    let camera = standing(&terrain, DVec2::splat(100.0), 3000.0, 30.0);
     on_gpu(|gpu| {
         for options in [
             RenderOptions { pixel_error: 1e-20, ..basic() },
