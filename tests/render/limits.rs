@@ -65,3 +65,20 @@ fn endless_ground_is_bounded_however_finely_it_is_asked_for() {
         }
     });
 }
+
+#[test]
+fn ground_is_drawn_when_its_lighting_overflows_the_atlas() {
+    let terrain = grounds::endless(|_, _| 0.0);
+    // A narrow view asks for the finest lighting, and without culling it does so all round.
+    let without = vec![Feature::FrustumCulling, Feature::OcclusionCulling];
+    let mut camera = standing(&terrain, DVec2::ZERO, 9000.0, 45.0);
+    camera.fov = 3.0;
+    on_gpu(|gpu| {
+        let mut rig = Rig::new(gpu, &terrain, &RenderOptions { without, ..basic() });
+        for height in [9000.0, 100.0] {
+            camera.position.y = height;
+            let shot = rig.shoot(camera);
+            assert_eq!(shot.points().count(), shot.depths.len());
+        }
+    });
+}

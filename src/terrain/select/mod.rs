@@ -41,7 +41,6 @@ pub struct Chunk {
     /// From the eye to its nearest point, in metres.
     pub distance: f32,
     pub lowest: f32,
-    pub highest: f32,
     /// The sides that need their skirt, and how far it must hang.
     pub skirts: [bool; 4],
     pub skirt_depth: f32,
@@ -329,7 +328,6 @@ impl<'a> Walk<'a> {
             tile,
             distance: at.distance,
             lowest: at.outline.lowest - at.page.error,
-            highest: at.outline.highest + at.page.error,
             skirts: [false; 4],
             skirt_depth: 0.0,
             rims: [false; 4],
