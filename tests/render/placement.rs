@@ -9,7 +9,7 @@ use crate::rig::{Rig, basic, exact, looking_down, on_gpu};
 use crate::{map_of, rough};
 
 #[test]
-fn terrain_is_unseen_from_below_and_a_box_from_inside() {
+fn terrain_is_unseen_from_below_and_a_ball_from_inside() {
     let terrain = map_of((65, 65), (1.0, 1.0), |_, _| 0.0);
     let centre = dvec3(32.0, 0.0, 32.0);
     on_gpu(|gpu| {
@@ -23,19 +23,19 @@ fn terrain_is_unseen_from_below_and_a_box_from_inside() {
 
         let mut scene = Scene::new(looking_down(centre.with_y(20.0)));
         // Seen from inside, the ground shows through it. Seen from outside, its top is nearest.
-        for (height, seen) in [(20.0, 0.0), (10.0, 15.0)] {
+        for (height, seen) in [(20.0, -0.01..0.01), (13.0, 16.0..18.01)] {
             scene.models = vec![Model {
-                shape: Shape::Box,
+                shape: Shape::Ball,
                 position: centre.with_y(height),
                 rotation: Quat::IDENTITY,
                 half_size: Vec3::splat(5.0),
                 colour: [255; 4],
             }];
             let shot = rig.draw(&scene);
-            assert_eq!(shot.points().count(), shot.depths.len());
-            // The box is a crate, and the edges of its planks face every way.
-            let right = shot.points().filter(|point| (point.y - seen).abs() < 0.6).count();
-            assert!(right * 10 > shot.depths.len() * 8, "{right} pixels are at {seen} m");
+            assert_eq!(
+                shot.points().filter(|point| seen.contains(&point.y)).count(),
+                shot.depths.len()
+            );
         }
     });
 }
