@@ -28,6 +28,8 @@ void main() {
     vec3 normal = HIGH ? normalize(tile.xyz) : tile.xyz;
     float away = length(ground);
     Shade shade = shade_at(ground, away, HIGH);
+    // From very far off, woods would hide the lie of the land.
+    shade.forest /= 1.0 + away * life_scale / 120000.0;
     float depth = water_depth(tile.w);
 
     Material surface;

@@ -76,7 +76,7 @@ Material material(vec3 place, vec3 normal, Shade land, float depth, float closen
     vec3 meadow = mix(LUSH_GRASS, DRY_GRASS, clamp(dryness, 0.0, 1.0));
     Material ground = Material(meadow * (1.0 + 0.7 * grass.z + 0.14 * ragged), grass.xy * 0.7);
     vec3 canopy = FOREST * (1.15 + 0.35 * broad.y + 0.3 * ragged + 0.7 * closeness * closeness);
-    cover(ground, canopy, crowns * 0.9 + grass * 0.6, ramp(land.forest + ragged * 0.25 + crowns.w * 0.4 - 0.5, 0.35));
+    cover(ground, canopy, crowns * 0.9 + grass * 0.6, ramp(land.forest + ragged * 0.25 + crowns.w * 0.4 - 0.5, 0.55));
     if (HIGH) {
         float talus = ramp(bareness + land.hollow * 0.1 + scree.w * 0.025 - 0.255, 0.07) * ramp(alpine - 0.3, 0.6);
         cover(ground, SCREE * (1.0 + 0.15 * patches.y), scree, talus);

@@ -60,7 +60,9 @@ pub fn run(args: &SoakArgs) -> Result<()> {
         let readings =
             marks.into_iter().map(|km| flight.reading_at(km)).collect::<Result<Vec<_>>>()?;
         let settled = readings.partition_point(|reading| reading.km < args.distance * SETTLED);
-        judge(readings[settled], readings[readings.len() - 1])
+        // What the GPU holds swings with the ground below, so the two halves' peaks are compared.
+        let (early, late) = readings.split_at(readings.len() / 2);
+        judge(Reading { gpu: peak(early), ..readings[settled] }, Reading { gpu: peak(late), ..readings[readings.len() - 1] })
     })
 }
 
@@ -137,6 +139,10 @@ fn print_row(cells: [String; 7]) -> io::Result<()> {
     writeln!(io::stdout(), "{}", cells.map(|cell| format!("{cell:>11}")).join(" "))
 }
 
+fn peak(readings: &[Reading]) -> ResourceUsage {
+    readings.iter().fold(ResourceUsage { objects: 0, bytes: 0 }, |most, Reading { gpu, .. }| ResourceUsage { objects: most.objects.max(gpu.objects), bytes: most.bytes.max(gpu.bytes) })
+}
+
 fn judge(settled: Reading, last: Reading) -> Result<()> {
     let amounts = |reading: Reading| {
         [reading.resident_mb, Some(reading.gpu.objects as f64), Some(reading.gpu.bytes as f64)]
@@ -150,7 +156,7 @@ fn judge(settled: Reading, last: Reading) -> Result<()> {
             note!("this system does not tell its {name}, so that is unchecked");
             continue;
         };
-        writeln!(io::stdout(), "{name}: {:+.1}% since {:.1} km", growth * 100.0, settled.km)?;
+        writeln!(io::stdout(), "{name}: {:+.1}%", growth * 100.0)?;
         grown.extend((growth > MOST_GROWTH).then_some(name));
     }
     ensure!(

@@ -7,7 +7,7 @@ use super::{Patch, Terrain};
 /// A map whose heights are made up is dressed as a model of mountains this high.
 const MODEL_RELIEF: f32 = 1300.0;
 /// In life-size metres, like the rest.
-const LOWEST_SNOW_LINE: f32 = 1500.0;
+const LOWEST_SNOW_LINE: f32 = 1750.0;
 const BARE_BELT: f32 = 430.0;
 /// Each square of this side holds at most one tree or rock.
 const SPACING: f64 = 8.0;
@@ -64,9 +64,11 @@ impl Landscape {
         let (lowest, highest) = terrain.source().range();
         let (scale, snow_line) = if terrain.source().is_to_scale() || highest <= lowest {
             let floor = lowest.max(0.0);
-            (1.0, (floor + 0.51 * (highest - floor)).max(floor + 600.0).max(LOWEST_SNOW_LINE))
+            // Endless ground's range is a bound that few of its peaks come near.
+let share = if terrain.source().size().is_some() { 0.62 } else { 0.51 };
+(1.0, (floor + share * (highest - floor)).max(floor + 900.0).max(LOWEST_SNOW_LINE))
         } else {
-            ((highest - lowest) / MODEL_RELIEF, lowest + 0.85 * (highest - lowest))
+            ((highest - lowest) / MODEL_RELIEF, lowest + 0.8 * (highest - lowest))
         };
         let terrain = terrain.clone().placed(Default::default());
         Self { terrain, water_level: water_level.unwrap_or(f32::MIN), scale, snow_line }
@@ -79,9 +81,15 @@ impl Landscape {
     }
 
     /// How wooded the land round a place would be if it were low and level: below 0 it is open.
-    pub(crate) fn woodland(&self, place: DVec2) -> f32 {
+    /// `spacing` is the metres to the next place that will be asked for.
+    pub(crate) fn woodland(&self, place: DVec2, spacing: f64) -> f32 {
         let place = place / f64::from(self.scale);
-        noise(place / 1900.0) + 0.75 * noise(place.yx() / 430.0 + 7.3) - 0.82
+        let octave = |size: f64, strength: f32| {
+// What is too small for the samples would only speckle them.
+let shown = (size * f64::from(self.scale) / spacing - 1.0).clamp(0.0, 1.0) as f32;
+(noise(place.yx() / size + size) - 0.5) * strength * shown
+};
+octave(9000.0, 0.5) + octave(1900.0, 0.9) + octave(430.0, 0.7) + 0.055
     }
 
     /// The share of a place that is forest. `slope` is rise over run.
@@ -140,7 +148,7 @@ impl Landscape {
         size: f32,
         traits: [f32; 4],
     ) -> Option<Prop> {
-        let (woodland, height) = (self.woodland(base.xz()), base.y as f32);
+        let (woodland, height) = (self.woodland(base.xz(), 0.0), base.y as f32);
         let forest = self.forest(woodland, height, slope);
         // A few trees stray into the open, wherever a forest could grow.
         let strays = 0.012 * self.forest(1.0, height, slope);

@@ -208,7 +208,8 @@ impl Full {
             atmosphere.sun_light * Vec3::new(0.075, 0.075, 0.05) * (0.15 + to_sun.y.max(0.0));
         let (above, below) =
             (atmosphere.sky_light * 1.45 + bounce * 0.7, atmosphere.sky_light * 0.25 + bounce);
-        let haze = strength(Feature::Haze) / 1000.0;
+        // It is thinned from high up, where a whole map should be seen clearly.
+let haze = strength(Feature::Haze) / 1000.0 / (life_eye.y as f32 / 9000.0).clamp(1.0, 2.5);
         Uniforms {
             to_clip: eye.relative_to_clip,
             clip_to_direction: eye.relative_to_clip.inverse(),

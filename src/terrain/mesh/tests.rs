@@ -96,7 +96,7 @@ fn the_finest_meshes_split_cells_from_south_west_to_north_east() {
 
 #[test]
 fn holes_are_left_out_and_nothing_else_is() {
-    let heights = vec![0.0; PITCH * PITCH];
+    let heights = hills(&[0.0; PITCH * PITCH]);
     let holes: Vec<_> = (0..PITCH * PITCH)
         .map(|index| index % PITCH < 12 && (10..20).contains(&(index / PITCH)))
         .collect();
