@@ -38,7 +38,7 @@ void main() {
     reflection = mix(reflection, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills);
     // Small waves also spread the sun's glint.
     float sharpness = mix(700.0, 70.0, clamp(away * life_scale / 2500.0, 0.0, 1.0));
-    reflection += sun_light * shade.sun * sharpness * 0.07 * exp(sharpness * (dot(mirrored, to_sun) - 1.0));
+    reflection += sun_light * shade.sun * sharpness * 0.025 * exp(sharpness * (dot(mirrored, to_sun) - 1.0));
 
     vec3 light = sun_light * shade.sun * max(sun_in_ground.y, 0.0) + sky_light;
     vec3 body = mix(DEEP, SHALLOW, exp(-max(depth, 0.0) / 7.0)) * light;

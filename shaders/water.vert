@@ -18,5 +18,8 @@ void main() {
     gl_Position = cells_to_clip * cells;
     out_atlas_uv = chunk_atlas_uv();
     out_ground = (from_cells * cells).xyz;
+    // A mesh may stand a pixel or two above shallows. Drawing the water that much nearer leaves the
+    // shore to the tile.
+    gl_Position.z *= 1.0 + min(0.004 * length(out_ground) / abs(out_ground.y), 0.02);
     haze(mat3(ground_to_world) * out_ground, water_level * life_scale, out_kept, out_added);
 }

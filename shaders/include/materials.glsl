@@ -7,7 +7,7 @@ const vec3 DARK_ROCK = vec3(0.09, 0.087, 0.085);
 const vec3 PALE_ROCK = vec3(0.215, 0.195, 0.165);
 const vec3 SCREE = vec3(0.19, 0.178, 0.155);
 const vec3 SAND = vec3(0.27, 0.235, 0.16);
-const vec3 SNOW = vec3(0.66, 0.69, 0.73);
+const vec3 SNOW = vec3(0.52, 0.55, 0.59);
 
 struct Material {
     vec3 albedo;
@@ -84,7 +84,7 @@ Material material(vec3 place, vec3 normal, Shade land, float depth, float closen
     if (WATER) cover(ground, SAND, sand, ramp(depth + 0.9 + ragged * 0.9 + (sand.w - grass.w) * 0.4, 0.7));
     vec3 stone = mix(DARK_ROCK, PALE_ROCK, 0.5 + broad.x * 0.25 + patches.y * 0.2 + rock.w * 0.2);
     cover(ground, stone, rock, ramp(bareness - land.hollow * 0.14 + rock.w * 0.06 - 0.29, 0.05));
-    float holds_snow = 0.32 + min(altitude, 900.0) * 1.6e-4 + land.hollow * 0.25 - steepness - rock.w * 0.07 + ragged * 0.03;
+    float holds_snow = 0.27 + min(altitude, 900.0) * 1e-4 + min(land.hollow * 0.62, 0.12) - steepness - rock.w * 0.07 + ragged * 0.03;
     vec4 drifts = vec4(snow.xy * 0.6 + rock.xy * 0.15, snow.z * 0.15, 0.0);
     cover(ground, SNOW, drifts, ramp(altitude - rock.w * 60.0, 70.0) * ramp(holds_snow, 0.04));
     return ground;

@@ -62,7 +62,10 @@ pub fn run(args: &SoakArgs) -> Result<()> {
         let settled = readings.partition_point(|reading| reading.km < args.distance * SETTLED);
         // What the GPU holds swings with the ground below, so the two halves' peaks are compared.
         let (early, late) = readings.split_at(readings.len() / 2);
-        judge(Reading { gpu: peak(early), ..readings[settled] }, Reading { gpu: peak(late), ..readings[readings.len() - 1] })
+        judge(
+            Reading { gpu: peak(early), ..readings[settled] },
+            Reading { gpu: peak(late), ..readings[readings.len() - 1] },
+        )
     })
 }
 
@@ -140,7 +143,9 @@ fn print_row(cells: [String; 7]) -> io::Result<()> {
 }
 
 fn peak(readings: &[Reading]) -> ResourceUsage {
-    readings.iter().fold(ResourceUsage { objects: 0, bytes: 0 }, |most, Reading { gpu, .. }| ResourceUsage { objects: most.objects.max(gpu.objects), bytes: most.bytes.max(gpu.bytes) })
+    readings.iter().fold(ResourceUsage { objects: 0, bytes: 0 }, |most, Reading { gpu, .. }| {
+        ResourceUsage { objects: most.objects.max(gpu.objects), bytes: most.bytes.max(gpu.bytes) }
+    })
 }
 
 fn judge(settled: Reading, last: Reading) -> Result<()> {

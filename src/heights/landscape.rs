@@ -65,8 +65,8 @@ impl Landscape {
         let (scale, snow_line) = if terrain.source().is_to_scale() || highest <= lowest {
             let floor = lowest.max(0.0);
             // Endless ground's range is a bound that few of its peaks come near.
-let share = if terrain.source().size().is_some() { 0.62 } else { 0.51 };
-(1.0, (floor + share * (highest - floor)).max(floor + 900.0).max(LOWEST_SNOW_LINE))
+            let share = if terrain.source().size().is_some() { 0.62 } else { 0.51 };
+            (1.0, (floor + share * (highest - floor)).max(floor + 900.0).max(LOWEST_SNOW_LINE))
         } else {
             ((highest - lowest) / MODEL_RELIEF, lowest + 0.8 * (highest - lowest))
         };
@@ -85,11 +85,11 @@ let share = if terrain.source().size().is_some() { 0.62 } else { 0.51 };
     pub(crate) fn woodland(&self, place: DVec2, spacing: f64) -> f32 {
         let place = place / f64::from(self.scale);
         let octave = |size: f64, strength: f32| {
-// What is too small for the samples would only speckle them.
-let shown = (size * f64::from(self.scale) / spacing - 1.0).clamp(0.0, 1.0) as f32;
-(noise(place.yx() / size + size) - 0.5) * strength * shown
-};
-octave(9000.0, 0.5) + octave(1900.0, 0.9) + octave(430.0, 0.7) + 0.055
+            // What is too small for the samples would only speckle them.
+            let shown = (size * f64::from(self.scale) / spacing - 1.0).clamp(0.0, 1.0) as f32;
+            (noise(place.yx() / size + size) - 0.5) * strength * shown
+        };
+        octave(9000.0, 0.5) + octave(1900.0, 0.9) + octave(430.0, 0.7) + 0.055
     }
 
     /// The share of a place that is forest. `slope` is rise over run.

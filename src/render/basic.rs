@@ -86,7 +86,7 @@ impl Basic {
         let push = BasicPush {
             cells_to_clip: guard_band(pass, self.guard_band) * eye.view.to_clip * eye.from_cells,
             drape: drape_mapping(ground, eye),
-            to_sun: eye.to_ground(to_sun),
+            to_sun: eye.in_ground(to_sun),
             plain_from,
             mean_colour: self.mean_colour,
             unused: 0.0,

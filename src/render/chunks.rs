@@ -78,7 +78,7 @@ impl Eye {
     }
 
     /// A direction in the world, in ground space.
-    pub fn to_ground(&self, direction: Vec3) -> Vec3 {
+    pub fn in_ground(&self, direction: Vec3) -> Vec3 {
         self.ground_to_world.transpose() * direction
     }
 }

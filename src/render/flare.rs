@@ -22,8 +22,8 @@ enum Kind {
 
 /// Kind; place, from the centre (0) to the sun (1); width over the picture's height; tint.
 const SPRITES: [(Kind, f32, f32, [f32; 3]); 17] = [
-    (Kind::Glow, 1.0, 0.9, [0.34, 0.31, 0.27]),
-    (Kind::Streaks, 1.0, 0.62, [0.42, 0.40, 0.37]),
+    (Kind::Glow, 1.0, 0.9, [0.2, 0.18, 0.155]),
+    (Kind::Streaks, 1.0, 0.62, [0.3, 0.29, 0.27]),
     (Kind::Sun, 1.0, 0.13, [0.9, 0.88, 0.82]),
     (Kind::Halo, 1.0, 0.46, [0.05, 0.045, 0.04]),
     (Kind::Lens, 1.2, 0.07, [0.09, 0.06, 0.03]),

@@ -193,7 +193,7 @@ impl Renderer {
         if let Some(flare) = &mut self.flare {
             let to_sun = scene.sun.direction();
             let visible_share =
-                || self.tree.visible_share(eye.view.eye, eye.to_ground(to_sun), SUN_RADIUS);
+                || self.tree.visible_share(eye.view.eye, eye.in_ground(to_sun), SUN_RADIUS);
             flare.update(&scene.camera, canvas.size(), to_sun, elapsed as f32, visible_share);
         }
         if self.digits.is_none() && !scene.text.is_empty() && self.options.has(Feature::Digits) {

@@ -101,7 +101,12 @@ impl Land {
         };
         let woodland: Vec<f32> = lattice
             .cells()
-            .map(|at| landscape.woodland((region.origin + at).as_dvec2() * source_step, source_step.max_element()))
+            .map(|at| {
+                landscape.woodland(
+                    (region.origin + at).as_dvec2() * source_step,
+                    source_step.max_element(),
+                )
+            })
             .collect();
 
         let mut land = Self { heights: Vec::new(), hollow: Vec::new(), forest: Vec::new() };

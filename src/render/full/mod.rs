@@ -160,7 +160,7 @@ impl Full {
         let nearest =
             chunks.visible.iter().map(|chunk| chunk.distance).fold(f32::INFINITY, f32::min);
         self.lighting.set_sun(gpu, to_sun)?;
-        self.shade.update(gpu, eye, nearest, eye.to_ground(to_sun), wait)?;
+        self.shade.update(gpu, eye, nearest, eye.in_ground(to_sun), wait)?;
 
         // It doubles as the camera climbs, since what is seen from higher up is further off.
         let smallest = SMALLEST_SHADOW_RADIUS
@@ -209,7 +209,7 @@ impl Full {
         let (above, below) =
             (atmosphere.sky_light * 1.45 + bounce * 0.7, atmosphere.sky_light * 0.25 + bounce);
         // It is thinned from high up, where a whole map should be seen clearly.
-let haze = strength(Feature::Haze) / 1000.0 / (life_eye.y as f32 / 9000.0).clamp(1.0, 2.5);
+        let haze = strength(Feature::Haze) / 1000.0 / (life_eye.y as f32 / 9000.0).clamp(1.0, 2.5);
         Uniforms {
             to_clip: eye.relative_to_clip,
             clip_to_direction: eye.relative_to_clip.inverse(),
@@ -218,7 +218,7 @@ let haze = strength(Feature::Haze) / 1000.0 / (life_eye.y as f32 / 9000.0).clamp
             to_shadow_map: self.shadow_map.to_clip,
             to_sun,
             seconds: (scene.seconds % CLOCK_PERIOD) as f32,
-            sun_in_ground: eye.to_ground(to_sun),
+            sun_in_ground: eye.in_ground(to_sun),
             shadow_texel: f32::from(self.has_casters) * 2.0 * self.shadow_map.radius
                 / self.shadow_map.texture.size().x as f32,
             sun_light: atmosphere.sun_light,

@@ -63,8 +63,8 @@ impl Thinner<'_> {
         let has_wrong_diagonal =
             is_wrong_diagonal(a, b) || is_wrong_diagonal(b, c) || is_wrong_diagonal(c, a);
         // A triangle that touches a hole is left out, and must not take ground with it.
-let touches_hole = facet.points.iter().any(|&point| self.grid.is_hole(point));
-(area(facet.points) > 0 && !has_wrong_diagonal && !touches_hole)
+        let touches_hole = facet.points.iter().any(|&point| self.grid.is_hole(point));
+        (area(facet.points) > 0 && !has_wrong_diagonal && !touches_hole)
             .then(|| facet.cost(self.grid, self.tolerance))?
     }
 
