@@ -3,8 +3,9 @@
 #include "display.glsl"
 #include "shade.glsl"
 
-layout(location = 0) in vec3 sunlit;
-layout(location = 1) in vec3 rest;
+// With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
+layout(location = 0) centroid in vec3 sunlit;
+layout(location = 1) centroid in vec3 rest;
 layout(location = 2) in vec3 shadow_map_place;
 layout(location = 0) out vec4 out_colour;
 

@@ -14,10 +14,11 @@ const uint MATERIALS = 0;
 #include "srgb.glsl"
 #include "tile.glsl"
 
-layout(location = 0) in vec4 uvs;
+// With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
+layout(location = 0) centroid in vec4 uvs;
 layout(location = 1) in vec3 ground;
-layout(location = 2) in vec3 kept;
-layout(location = 3) in vec3 added;
+layout(location = 2) centroid in vec3 kept;
+layout(location = 3) centroid in vec3 added;
 layout(location = 4) in vec3 tangent;
 layout(location = 5) in vec3 shadow_map_place;
 layout(location = 0) out vec4 out_colour;
@@ -34,8 +35,9 @@ void main() {
 
     Material surface;
     if (COLOURING == MATERIALS) {
-        float closeness = NEAR ? clamp(2.0 - 2.0 * away / near_end, 0.0, 1.0) : 0.0;
-        surface = material(life_eye + ground * life_scale, normal, shade, depth, closeness);
+        float closeness = NEAR ? clamp(2.0 - 2.0 * away / fine_end, 0.0, 1.0) : 0.0;
+        vec3 offset = ground * life_scale;
+        surface = material(life_eye + offset, vec3(fine_eye.x, life_eye.y, fine_eye.y) + offset, normal, shade, depth, closeness);
     } else {
         // A photograph has been exposed once already.
         surface = Material(from_srgb(texture(own_picture, uvs.zw).rgb) * 0.55, vec2(0.0));

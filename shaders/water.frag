@@ -5,10 +5,11 @@
 #include "shade.glsl"
 #include "tile.glsl"
 
-layout(location = 0) in vec2 atlas_uv;
+// With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
+layout(location = 0) centroid in vec2 atlas_uv;
 layout(location = 1) in vec3 ground;
-layout(location = 2) in vec3 kept;
-layout(location = 3) in vec3 added;
+layout(location = 2) centroid in vec3 kept;
+layout(location = 3) centroid in vec3 added;
 layout(location = 0) out vec4 out_colour;
 
 const vec3 SHALLOW = vec3(0.03, 0.105, 0.095);

@@ -1,6 +1,7 @@
 // From linear light to what the screen is given.
 
 vec3 to_display(vec3 light) {
+    light = max(light, 0.0);
     // A film-like curve: a little toe, and a long shoulder that keeps snow's shape.
     vec3 mapped = min(light * (1.08 * light + 0.055) / (light * (light + 0.58) + 0.1), 1.0);
     // Within a level of sRGB's curve above the darkest tones, and much cheaper than pow().

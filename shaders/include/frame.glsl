@@ -35,7 +35,9 @@ layout(binding = 0) uniform FrameUniforms {
     vec4 drape;
     // The distances at which the ground ends, and at which its finest textures do.
     float world_end;
-    float near_end;
+    float fine_end;
+    // `life_eye`'s x and z, wrapped where the finest textures repeat.
+    vec2 fine_eye;
 };
 
 layout(binding = 1) uniform sampler2D sky_table;

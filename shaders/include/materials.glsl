@@ -23,7 +23,7 @@ vec4 detail(sampler2D map, vec2 uv) {
 // Rock is laid on from the sides, so that it never stretches on a cliff.
 vec4 cliff(vec3 place, vec3 normal, float repeat) {
     // One slanting projection, which few faces lie along.
-    if (!HIGH) return detail(rock_map, vec2(place.x + 0.6 * place.z, 0.7 * place.z - place.y) / repeat);
+    if (!HIGH) return detail(rock_map, vec2(place.x + 0.625 * place.z, 0.6875 * place.z - place.y) / repeat);
     vec4 east = detail(rock_map, vec2(place.z, -place.y + 0.25 * place.x) / repeat);
     vec4 south = detail(rock_map, vec2(place.x, -place.y + 0.25 * place.z) / repeat + 0.4);
     // Down a face is away from the hill.
@@ -38,8 +38,8 @@ void cover(inout Material ground, vec3 albedo, vec4 surface, float share) {
     ground.bump = mix(ground.bump, surface.xy, share);
 }
 
-// `closeness` fades the finest textures out.
-Material material(vec3 place, vec3 normal, Shade land, float depth, float closeness) {
+// `near` is the same place, in numbers small enough for the finest textures, which `closeness` fades.
+Material material(vec3 place, vec3 near, vec3 normal, Shade land, float depth, float closeness) {
     // Noise at three sizes breaks up every border, and bends the textures so that no tiling shows.
     vec2 broad = vec2(land.variety), patches = vec2(0.0), mottle = vec2(0.0);
     vec4 rock = vec4(0.0), grass = vec4(0.0), scree = vec4(0.0), sand = vec4(0.0), snow = vec4(0.0), crowns = vec4(0.0);
@@ -52,16 +52,16 @@ Material material(vec3 place, vec3 normal, Shade land, float depth, float closen
         crowns = detail(scree_map, bent.xz / 256.0) * (1.0 - 0.8 * closeness * closeness);
     }
     if (DETAIL && NEAR && HIGH) {
-        mottle = detail(noise, place.xz / 96.0 + patches * 0.06).zw * closeness;
-        vec2 level = place.xz + mottle * 0.35;
-        rock += cliff(place + mottle.xyx, normal, 16.0) * 0.7 * closeness;
+        mottle = detail(noise, near.xz / 96.0 + patches * 0.06).zw * closeness;
+        vec2 level = near.xz + mottle * 0.35;
+        rock += cliff(near + mottle.xyx, normal, 16.0) * 0.7 * closeness;
         grass = (detail(grass_map, level / 3.0) + detail(grass_map, level.yx / 24.0).yxzw * 0.5) * closeness;
         scree = detail(scree_map, level / 6.0) * closeness;
         sand = detail(sand_map, level / 4.0) * closeness;
         snow = detail(snow_map, level / 12.0) * closeness;
     } else if (DETAIL && NEAR) {
-        rock = cliff(place, normal, 48.0) * closeness;
-        grass = detail(grass_map, place.xz / 6.0 + patches * 2.5) * closeness;
+        rock = cliff(near, normal, 48.0) * closeness;
+        grass = detail(grass_map, near.xz / 6.0 + patches * 2.5) * closeness;
         sand = snow = grass * 0.4;
     }
 

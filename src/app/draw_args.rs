@@ -207,5 +207,5 @@ pub fn samples(text: &str) -> Result<u32, &'static str> {
     text.parse()
         .ok()
         .filter(|&count: &u32| count.is_power_of_two() && count <= 64)
-        .ok_or("expected 1, 2, 4 or 8")
+        .ok_or("expected a power of two, such as 1, 4 or 8")
 }

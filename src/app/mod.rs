@@ -2,6 +2,8 @@
 
 pub mod devices;
 pub mod draw_args;
+pub mod files;
+pub mod flight;
 pub mod framing;
 pub mod hud;
 pub mod info;

@@ -1,6 +1,7 @@
 //! Output files: checked before the work that fills them is done.
 
-use std::io::{self, Cursor, Write};
+use std::collections::HashSet;
+use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
@@ -14,7 +15,7 @@ pub fn check<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> anyhow::Result<()> {
     let inputs: Vec<_> = inputs.into_iter().collect();
-    let mut seen = Vec::new();
+    let mut seen = HashSet::new();
     for output in outputs {
         let name = output.display();
         let is_input =
@@ -27,8 +28,7 @@ pub fn check<'a>(
         let place =
             folder.with_context(|| format!("can't write {name}: its folder doesn't exist"))?;
         let place = place.join(absolute.file_name().unwrap_or_default());
-        ensure!(!seen.contains(&place), "{name} is named for two outputs");
-        seen.push(place);
+        ensure!(seen.insert(place), "{name} is named for two outputs");
     }
     Ok(())
 }
@@ -44,6 +44,5 @@ pub fn save_depth(canvas: &Canvas, camera: &Camera, path: &Path) -> anyhow::Resu
         canvas.size().y,
         &metres,
     )?;
-    escarp::write_whole(path, |file| -> io::Result<()> { file.write_all(tiff.get_ref()) })
-        .with_context(|| format!("can't write {}", path.display()))
+    super::files::save(path, |file| file.write_all(tiff.get_ref()))
 }

@@ -5,7 +5,7 @@ use escarp::render::Scene;
 
 use super::draw_args::DrawArgs;
 use super::stage::Stage;
-use crate::bench::flight::Pose;
+use crate::app::flight::Pose;
 
 /// Seconds a frame.
 pub const TICK: f64 = 1.0 / 60.0;

@@ -11,7 +11,7 @@ use super::map_args::MapArgs;
 use super::outputs;
 use super::playback::Playback;
 use super::stage::Stage;
-use crate::bench::flight::Flight;
+use crate::app::flight::Flight;
 
 #[derive(Debug, clap::Args)]
 pub struct RenderArgs {

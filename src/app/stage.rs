@@ -54,10 +54,16 @@ impl Stage {
     }
 
     pub fn of_map(map: Heightmap, draw: &DrawArgs) -> Self {
-        let (files, assumed) = (map.files().to_vec(), map.assumed().to_vec());
+        let (files, mut assumed) = (map.files().to_vec(), map.assumed().to_vec());
         let view = framing::whole_map(&map, draw.fov, draw.size_or_default());
         let terrain = match map.terrace_height() {
-            Some(_) if draw.look == Look::Full => Terrain::new(Smoothed(map)),
+            Some(_) if draw.look == Look::Full => {
+                assumed.push(
+                    "the 8-bit steps are rounding, and are smoothed; --look basic keeps them"
+                        .into(),
+                );
+                Terrain::new(Smoothed(map))
+            }
             _ => Terrain::new(map),
         };
         Self { terrain, files, assumed, water_level: draw.water.map(|level| level as f32), view }

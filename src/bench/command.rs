@@ -9,7 +9,6 @@ use escarp::gpu::{Canvas, Gpu, GpuOptions};
 use escarp::window::{self, App, Flow, WindowOptions};
 use escarp::winit::window::Window;
 
-use super::flight::Flight;
 use super::replay::CaptureArgs;
 use super::report::Report;
 use super::runner::TimingArgs;
@@ -18,6 +17,7 @@ use super::session::Session;
 use super::sweep::Sweep;
 use super::write::{ReportArgs, table};
 use crate::app::draw_args::DrawArgs;
+use crate::app::flight::Flight;
 use crate::app::map_args::MapArgs;
 use crate::app::outputs;
 

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::comparison::Comparison;
-use super::files;
 use super::report::{self, Report};
 use super::statistics::RISK;
 use super::verdict::{Standard, Verdict};
 use super::write::{html, json, table};
+use crate::app::files;
 
 #[derive(clap::Args, Debug)]
 pub struct CompareArgs {

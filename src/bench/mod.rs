@@ -5,8 +5,6 @@
 pub mod command;
 pub mod compare;
 mod comparison;
-mod files;
-pub mod flight;
 mod memory;
 pub mod picture;
 mod replay;

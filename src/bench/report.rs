@@ -9,9 +9,9 @@ use anyhow::{Context, Result, ensure};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::files;
 use super::picture::{self, Picture};
 use super::statistics::{Series, Summary};
+use crate::app::files;
 
 /// The version of the JSON. Keys may be added within a version; none changes its meaning.
 pub const FORMAT: u32 = 1;

@@ -8,10 +8,10 @@ use escarp::gpu::{Canvas, CanvasOptions, Gpu, ResourceUsage};
 use escarp::physics::BodyShape;
 use escarp::render::Renderer;
 
-use super::flight::Pose;
 use super::memory;
 use super::scenes::routes;
 use crate::app::draw_args::DrawArgs;
+use crate::app::flight::Pose;
 use crate::app::map_args::positive;
 use crate::app::note;
 use crate::app::playback::{Playback, TICK};

@@ -115,7 +115,13 @@ impl Landscape {
         if is_too_wide || min.cmpge(max).any() {
             return Vec::new();
         }
-        let ground = Patch::read(source, min / cell, max / cell);
+        // Where samples far outnumber props, it is quicker to read only the cell under each.
+        let whole = (spacing < 16.0 * cell.min_element())
+            .then(|| Patch::read(source, min / cell, max / cell));
+        let facet_at = |point: DVec2| match &whole {
+            Some(patch) => patch.facet(point),
+            None => Patch::read(source, point, point).facet(point),
+        };
         let (first, last) =
             ((min / spacing).floor().as_i64vec2(), (max / spacing).floor().as_i64vec2());
         let squares = (first.y..=last.y)
@@ -126,7 +132,7 @@ impl Landscape {
                 let place = (square.as_dvec2() + Vec2::new(x, z).as_dvec2()) * spacing;
                 let facet = (place.cmpge(min) & place.cmplt(max))
                     .all()
-                    .then(|| ground.facet(place / cell))
+                    .then(|| facet_at(place / cell))
                     .filter(|facet| facet.is_solid)?;
                 let slope = (facet.slope / cell).length() as f32;
                 self.prop(

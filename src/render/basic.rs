@@ -13,6 +13,9 @@ use crate::terrain::Ground;
 pub(super) const SKY: [f32; 3] = [0.55, 0.7, 0.9];
 /// Once a repeat of the texture spans fewer pixels than this, its mean colour stands in for it.
 const PLAIN_PIXELS: f32 = 64.0;
+/// Where a cell spans more pixels than this, the mesh follows the ground so closely that its own
+/// normals light it as well as the tile's would.
+const VERTEX_LIT_PIXELS: f32 = 15.0;
 
 crate::block! {
     pub(super) struct BasicPush {
@@ -29,11 +32,13 @@ crate::block! {
 
 pub(super) struct Basic {
     bindings: Bindings,
-    /// For near chunks, and for far ones, which read no texture.
-    pipelines: [Pipeline; 2],
+    /// For near chunks, which read no tile; for the middle distance; and for far ones, which read
+    /// no texture.
+    pipelines: [Pipeline; 3],
     mean_colour: Vec3,
     is_draped: bool,
     far_shading: bool,
+    vertex_lighting: bool,
     guard_band: bool,
 }
 
@@ -63,6 +68,7 @@ impl Basic {
             mean_colour: mean_colour(picture),
             is_draped,
             far_shading: options.has(Feature::FarShading) && !is_draped,
+            vertex_lighting: options.has(Feature::VertexLighting),
             guard_band: options.has(Feature::GuardBand),
         })
     }
@@ -91,7 +97,16 @@ impl Basic {
             mean_colour: self.mean_colour,
             unused: 0.0,
         };
-        chunks.draw_near_and_far(pass, &self.pipelines, &push, plain_from)
+        let cell = ground.cell.max_element() as f32;
+        let near_until = cell * eye.view.focal_length / VERTEX_LIT_PIXELS;
+        chunks.draw_each_with(pass, &self.pipelines, &push, |chunk| {
+            let is_near = chunk.distance + chunk.node.cells() as f32 * cell < near_until;
+            if is_near && self.vertex_lighting {
+                0
+            } else {
+                1 + usize::from(chunk.distance >= plain_from)
+            }
+        })
     }
 }
 
@@ -100,9 +115,10 @@ fn pipelines(
     bindings: &Bindings,
     variant: Variant,
     is_draped: bool,
-) -> Result<[Pipeline; 2]> {
-    let create = |name, is_textured| {
-        let constants = [is_textured, is_draped, variant.chunk_colours].map(u32::from);
+) -> Result<[Pipeline; 3]> {
+    let create = |name, is_textured, is_vertex_lit| {
+        let constants =
+            [is_textured, is_draped, variant.chunk_colours, is_vertex_lit].map(u32::from);
         let desc = PipelineDesc {
             name,
             vertex_shader: spirv!("basic.vert"),
@@ -113,7 +129,11 @@ fn pipelines(
         };
         Pipeline::new(canvas, &desc)
     };
-    Ok([create("near terrain", true)?, create("far terrain", false)?])
+    Ok([
+        create("near terrain", true, true)?,
+        create("terrain", true, false)?,
+        create("far terrain", false, false)?,
+    ])
 }
 
 /// Each sample is the centre of one texel of a drape that has the map's size.

@@ -201,19 +201,19 @@ impl Chunks {
         })
     }
 
-    /// Draws chunks with the first pipeline, and those beyond `far` metres with the second.
-    pub fn draw_near_and_far(
+    /// Draws each chunk with the pipeline whose index `choose` gives for it.
+    pub fn draw_each_with(
         &self,
         pass: &mut Pass,
-        pipelines: &[Pipeline; 2],
+        pipelines: &[Pipeline],
         push: &impl Block,
-        far: f32,
+        choose: impl Fn(&Chunk) -> usize,
     ) -> Result<()> {
         let mut current = None;
         self.draw(pass, |pass, chunk| {
-            let is_far = chunk.distance >= far;
-            if current.replace(is_far) != Some(is_far) {
-                pass.pipeline(&pipelines[usize::from(is_far)])?;
+            let chosen = choose(chunk);
+            if current.replace(chosen) != Some(chosen) {
+                pass.pipeline(&pipelines[chosen])?;
                 pass.push(push)?;
             }
             Ok(true)

@@ -15,8 +15,8 @@ use crate::gpu::{self, Canvas, Frame};
 use crate::heights::{Placement, Terrain};
 use crate::terrain::{Ground, Quadtree, TileStyle};
 
-/// A little more than the real sun's, so that a ridge hides the flare over a few frames.
-pub(super) const SUN_RADIUS: f32 = 0.009;
+/// As `sky.frag` draws it: twice the real sun's, so that a ridge hides the flare over a few frames.
+const SUN_RADIUS: f32 = 0.009;
 
 /// Where the CPU's time for one frame went. Waiting for an earlier frame is in none of these.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,6 +70,10 @@ impl Renderer {
         require(
             options.drape.is_none() || terrain.source().size().is_some(),
             "a drape needs a map with edges",
+        )?;
+        require(
+            options.water_level.is_none_or(f32::is_finite),
+            "the water's level must be finite",
         )?;
         let ground = Arc::new(Ground::new(terrain));
         let style = match options.look {
@@ -136,6 +140,10 @@ impl Renderer {
         require(
             camera.fov > 0.0 && camera.fov < 180.0,
             "the field of view must be between 0 and 180 degrees",
+        )?;
+        require(
+            scene.sun.direction().is_finite() && scene.seconds.is_finite(),
+            "the sun's angles and the clock must be finite",
         )?;
         let eye = Eye::new(camera, canvas.size(), &self.ground, self.placement);
 

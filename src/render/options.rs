@@ -69,6 +69,7 @@ features! {
     AdaptiveMeshes = "adaptive-meshes": "Triangles that follow the ground, in place of a grid",
     Thinning = "thinning": "Turning edges and removing vertices after meshing",
     FarShading = "far-shading": "Not reading textures where they are too far off to show",
+    VertexLighting = "vertex-lighting": "Lighting the basic look's nearest chunks by their vertices",
     GuardBand = "guard-band": "A viewport wider than the picture, which spares clipping",
 }
 
@@ -113,6 +114,10 @@ impl RenderOptions {
     /// Whether a feature is on.
     pub fn has(&self, feature: Feature) -> bool {
         !self.without.contains(&feature)
+    }
+
+    pub(super) fn drawn_water_level(&self) -> Option<f32> {
+        self.water_level.filter(|_| self.has(Feature::Water))
     }
 
     pub(super) fn without_pictures(&self) -> Self {

@@ -18,7 +18,7 @@ const PENUMBRA: f32 = 0.03;
 /// The coarse lattice on which the slow-changing woodland is worked out.
 const WOODLAND_METRES: f64 = 60.0;
 
-/// What one square is made for. Squares with equal plans hold equal texels.
+/// What one square is made for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plan {
     pub region: Region,
@@ -56,16 +56,13 @@ pub fn build(
     let mut squares: Vec<Arc<Square>> = Vec::new();
     for (plan, land) in plans.iter().zip(surveyed) {
         let larger = squares.last().map(|square| &**square);
-        let land = match (with_region(plan), land) {
-            (Some(same), _) if same.plan == *plan => {
-                squares.push(same.clone());
+        let land = match (land, with_region(plan)) {
+            (Some(land), _) => Arc::new(land.within(plan.region, larger)),
+            (None, Some(same)) if same.plan != *plan => same.land.clone(),
+            (None, same) => {
+                squares.extend(same.cloned());
                 continue;
             }
-            (Some(same), _) => same.land.clone(),
-            (None, land) => Arc::new(
-                land.unwrap_or_else(|| Land::new(ground, landscape, plan.region))
-                    .within(plan.region, larger),
-            ),
         };
         let shadows = sweep(ground, plan, &land.heights, larger);
         squares.push(Arc::new(Square { plan: *plan, land, shadows }));

@@ -1,5 +1,5 @@
-//! How much of the sun the ground hides, worked out on the CPU: no query to wait for, and it
-//! holds while the sun is off the screen.
+//! Questions put to the pages that are loaded. Finding here how much of the sun the ground hides
+//! leaves no GPU query to wait for, and holds while the sun is off the screen.
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 

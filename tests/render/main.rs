@@ -7,6 +7,7 @@ mod endless;
 #[path = "../formats/fixtures.rs"]
 mod fixtures;
 mod flare;
+mod full;
 #[path = "../physics/grounds.rs"]
 mod grounds;
 mod limits;

@@ -4,7 +4,7 @@ use escarp::Camera;
 use escarp::glam::{DVec2, DVec3, UVec2, dvec3};
 use escarp::gpu::{Canvas, CanvasOptions, Gpu};
 use escarp::heights::Terrain;
-use escarp::image::RgbaImage;
+use escarp::image::{Pixel, RgbaImage};
 use escarp::render::{Look, RenderOptions, Renderer, Scene};
 
 use crate::validation::validated;
@@ -109,13 +109,17 @@ impl Shot {
         drawn.map(|(way, distance)| self.camera.position + way * distance)
     }
 
-    /// Asserts the colour with which a place in the world was drawn.
-    #[track_caller]
-    pub fn assert_colour(&self, place: DVec3, expected: [u8; 3]) {
+    /// The colour with which a place in the world was drawn.
+    pub fn colour_at(&self, place: DVec3) -> [u8; 3] {
         let way = place - self.camera.position;
         let offset = DVec2::new(way.dot(self.camera.side()), -way.dot(self.camera.up()));
         let pixel = self.centre() + offset * self.focal_length() / way.dot(self.camera.forward());
-        let found = self.colour.get_pixel(pixel.x as u32, pixel.y as u32).0;
+        self.colour.get_pixel(pixel.x as u32, pixel.y as u32).to_rgb().0
+    }
+
+    #[track_caller]
+    pub fn assert_colour(&self, place: DVec3, expected: [u8; 3]) {
+        let found = self.colour_at(place);
         let is_near = found.iter().zip(expected).all(|(found, wanted)| found.abs_diff(wanted) <= 3);
         assert!(is_near, "{found:?} at {place} is not {expected:?}");
     }

@@ -2,7 +2,7 @@
 
 use escarp::Camera;
 
-use crate::bench::flight::{Flight, Pose};
+use crate::app::flight::{Flight, Pose};
 
 const POSES_A_SECOND: f64 = 60.0;
 

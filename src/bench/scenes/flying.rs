@@ -12,10 +12,10 @@ use serde_json::{Value, json};
 use super::veil::{self, Veil};
 use super::{identity, routes};
 use crate::app::draw_args::DrawArgs;
+use crate::app::flight::Pose;
 use crate::app::hud::{Hud, Readings};
 use crate::app::playback::{Playback, TICK};
 use crate::app::stage::Stage;
-use crate::bench::flight::Pose;
 use crate::bench::report::Physics;
 use crate::bench::workload::{Purpose, Stages, Workload};
 

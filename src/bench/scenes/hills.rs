@@ -191,7 +191,9 @@ mod tests {
         for joins in [Joins::Degenerate, Joins::Restart] {
             let indices = indices(joins);
             let corners = indices.split(|&index| index == u32::RESTART).flat_map(|strip| {
-                let wound = |(at, &[a, b, c])| if at % 2 == 0 { [a, b, c] } else { [b, a, c] };
+                let wound = |(at, &[a, b, c]): (usize, &[u32; 3])| {
+                    if at % 2 == 0 { [a, b, c] } else { [b, a, c] }
+                };
                 (0..).zip(strip.array_windows()).map(wound)
             });
             assert!(triangles(corners) == list);

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::flying::Trip;
 use crate::app::draw_args::DrawArgs;
+use crate::app::flight::Pose;
 use crate::app::stage::Stage;
-use crate::bench::flight::Pose;
 
 pub fn settings(
     trip: &Trip,

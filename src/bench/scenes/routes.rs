@@ -4,8 +4,8 @@ use escarp::Camera;
 use escarp::glam::{DVec2, DVec3, FloatExt, Vec3Swizzles};
 use escarp::heights::Terrain;
 
+use crate::app::flight::Pose;
 use crate::app::playback::TICK;
-use crate::bench::flight::Pose;
 
 /// Few enough for several rounds within the time limit, even in software.
 pub const FRAMES: usize = 16;

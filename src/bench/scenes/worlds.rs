@@ -9,10 +9,10 @@ use escarp::render::Look;
 use super::flying::{Manner, Trip};
 use super::routes;
 use crate::app::draw_args::DrawArgs;
+use crate::app::flight::{Flight, Pose};
 use crate::app::map_args::MapArgs;
 use crate::app::playback::TICK;
 use crate::app::stage::Stage;
-use crate::bench::flight::{Flight, Pose};
 
 /// The options that decide a stage's terrain: look, seed and water.
 type Key = (Look, u64, Option<f64>);

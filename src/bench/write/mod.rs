@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::files;
 use super::report::Report;
+use crate::app::files;
 
 type Writer = fn(&mut dyn Write, &[Report]) -> io::Result<()>;
 

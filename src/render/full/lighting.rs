@@ -1,6 +1,6 @@
 //! The one set of uniforms and textures that every pass of the full look reads.
 
-use glam::{Mat4, UVec2, Vec3, Vec4};
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 use image::{RgbaImage, imageops};
 
 use super::atmosphere::{Atmosphere, TABLE_SIZE};
@@ -38,8 +38,8 @@ crate::block! {
         pub shade_layout: Vec4,
         pub drape: Vec4,
         pub world_end: f32,
-        pub near_end: f32,
-        pub unused: [f32; 2],
+        pub fine_end: f32,
+        pub fine_eye: Vec2,
     }
 }
 

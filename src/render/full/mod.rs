@@ -12,7 +12,7 @@ mod water;
 
 use std::sync::Arc;
 
-use glam::{DVec3, Mat4, Vec3};
+use glam::{DVec2, DVec3, Mat4, Vec3, Vec3Swizzles};
 
 use super::basic::drape_mapping;
 use super::chunks::{Chunks, Eye, Variant};
@@ -32,8 +32,10 @@ use water::Water;
 #[cfg(test)]
 pub use {lighting::FrameUniforms, shadow_map::CasterPush, surface::ChunkPush};
 
-/// These are in life-size metres. Every texture's repeat divides the first.
+/// These are in life-size metres. Every texture's repeat divides the first, and the finest
+/// ones' the second.
 const TEXTURE_PERIOD: f64 = 24_576.0;
+const FINE_PERIOD: f64 = 768.0;
 /// `WATER_DEPTH_RANGE` in `shaders/include/frame.glsl`.
 const WATER_DEPTH_RANGE: f32 = 40.0;
 const SMALLEST_SHADOW_RADIUS: f32 = 90.0;
@@ -178,13 +180,7 @@ impl Full {
         let has_shadows = self.options.has(Feature::Shadows) && to_sun.y > 0.0;
         self.shadow_map.aim(eye.position, centre, radius, to_sun);
         if let Some(trees) = &mut self.trees {
-            trees.update(
-                eye,
-                placement.to_world(),
-                nearest / self.ground.height_scale,
-                &self.shadow_map,
-                wait,
-            )?;
+            trees.update(eye, placement.to_world(), &self.shadow_map, wait)?;
         }
         self.has_casters = has_shadows
             && (!scene.models.is_empty() || self.trees.as_ref().is_some_and(Trees::casts_shadows));
@@ -244,8 +240,8 @@ impl Full {
             } else {
                 (VIEW_CELLS * ground.cell.min_element()) as f32
             },
-            near_end: fine_end,
-            unused: [0.0; 2],
+            fine_end,
+            fine_eye: life_eye.xz().rem_euclid(DVec2::splat(FINE_PERIOD)).as_vec2(),
         }
     }
 
@@ -300,8 +296,5 @@ impl Full {
 
 /// In ground space.
 fn water_level(ground: &Ground, options: &RenderOptions) -> Option<f32> {
-    options
-        .water_level
-        .filter(|_| options.has(Feature::Water))
-        .map(|level| level * ground.height_scale)
+    options.drawn_water_level().map(|level| level * ground.height_scale)
 }

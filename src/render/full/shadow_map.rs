@@ -19,8 +19,7 @@ pub struct ShadowMap {
     pipeline: Pipeline,
     /// From the world, relative to the eye.
     pub to_clip: Mat4,
-    /// The ball that it covers. Its centre is relative to the eye.
-    pub centre: Vec3,
+    /// Of the ball that it covers.
     pub radius: f32,
 }
 
@@ -36,7 +35,7 @@ impl ShadowMap {
             ..Models::describe()
         };
         let pipeline = Pipeline::for_texture(gpu, &texture, &desc)?;
-        Ok(Self { texture, pipeline, to_clip: Mat4::IDENTITY, centre: Vec3::ZERO, radius: 0.0 })
+        Ok(Self { texture, pipeline, to_clip: Mat4::IDENTITY, radius: 0.0 })
     }
 
     /// Covers a ball about `centre`. The map moves by whole texels, so that shadows don't swim.
@@ -52,15 +51,13 @@ impl ShadowMap {
             (DMat3::from_diagonal(scale) * to_light).as_mat3(),
             offset.as_vec3(),
         );
-        (self.centre, self.radius) = ((centre - eye).as_vec3(), radius);
+        self.radius = radius;
     }
 
     /// Whether something of this size, at a place relative to the eye, may fall on the map.
     pub fn covers(&self, place: Vec3, size: f32) -> bool {
         let clip = self.to_clip.transform_point3(place);
-        self.radius > 0.0
-            && clip.truncate().length() < 1.0 + size / self.radius
-            && (0.0..1.0).contains(&clip.z)
+        clip.truncate().length() < 1.0 + size / self.radius && (0.0..1.0).contains(&clip.z)
     }
 
     /// Sets the pipeline that casters are then drawn with.

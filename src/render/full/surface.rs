@@ -41,7 +41,7 @@ impl Surface {
                 is_near.into(),
                 options.has(Feature::GroundDetail).into(),
                 (options.quality == Quality::High).into(),
-                (options.water_level.is_some() && options.has(Feature::Water)).into(),
+                options.drawn_water_level().is_some().into(),
             ];
             let desc = PipelineDesc {
                 name,
@@ -63,6 +63,8 @@ impl Surface {
         let push = ChunkPush {
             cells_to_clip: guard_band(pass, self.guard_band) * eye.view.to_clip * eye.from_cells,
         };
-        chunks.draw_near_and_far(pass, &self.pipelines, &push, far)
+        chunks.draw_each_with(pass, &self.pipelines, &push, |chunk| {
+            usize::from(chunk.distance >= far)
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! Reading and writing the benchmark's files, with errors that name them.
+//! Reading and writing flights and reports, with errors that name them.
 
 use std::fs::File;
 use std::io::{self, Read, Write};

@@ -1,0 +1,194 @@
+//! The full look, held against what light and geometry must do.
+
+use escarp::glam::{DVec3, Quat, Vec3, dvec3};
+use escarp::heights::{Landscape, PropKind, Terrain};
+use escarp::image::{Rgba, RgbaImage};
+use escarp::render::{Feature, Quality, RenderOptions, Scene, Sun};
+use escarp::{Camera, Model, Shape};
+
+use crate::map_of;
+use crate::rig::{Rig, Shot, looking_down, on_gpu};
+
+const EAST_45: Sun = Sun { azimuth: 90.0, elevation: 45.0 };
+
+fn options(quality: Quality, without: &[Feature]) -> RenderOptions {
+    let without = [without, &[Feature::Flare, Feature::Clouds]].concat();
+    RenderOptions { quality, without, ..Default::default() }
+}
+
+/// One even grey, so that only the light differs from place to place.
+fn grey(quality: Quality) -> RenderOptions {
+    RenderOptions {
+        texture: Some(RgbaImage::from_pixel(1, 1, Rgba([150; 4]))),
+        ..options(quality, &[])
+    }
+}
+
+fn plain() -> Terrain {
+    map_of((257, 257), (10.0, 10.0), |_, _| 100.0)
+}
+
+fn lit(camera: Camera, sun: Sun) -> Scene {
+    Scene { sun, ..Scene::new(camera) }
+}
+
+fn colour(shot: &Shot, place: DVec3) -> Vec3 {
+    Vec3::from(shot.colour_at(place).map(f32::from))
+}
+
+fn brightness(shot: &Shot, place: DVec3) -> f32 {
+    colour(shot, place).element_sum() / 3.0
+}
+
+#[test]
+fn a_wall_casts_a_blue_shadow_as_long_as_geometry_says_and_it_follows_the_sun() {
+    // 300 m high, along x = 1,260 to 1,300.
+    let terrain =
+        map_of(
+            (257, 257),
+            (10.0, 10.0),
+            |column, _| if (126..=130).contains(&column) { 300.0 } else { 0.0 },
+        );
+    let (camera, at) = (looking_down(dvec3(1280.0, 2200.0, 1280.0)), |x| dvec3(x, 0.0, 1280.0));
+    on_gpu(|gpu| {
+        for quality in [Quality::Fast, Quality::High] {
+            let mut rig = Rig::new(gpu, &terrain, &grey(quality));
+            let morning = rig.draw(&lit(camera, EAST_45));
+            let (shade, open) = (colour(&morning, at(1020.0)), colour(&morning, at(900.0)));
+            assert!(
+                shade.x < 0.7 * open.x && shade.z / shade.x > 1.2 * open.z / open.x,
+                "{shade} {open}"
+            );
+            assert!(brightness(&morning, at(1500.0)) > 0.9 * brightness(&morning, at(900.0)));
+
+            // At this elevation the shadow is 600 m long.
+            let evening = rig.draw(&lit(camera, Sun { azimuth: 270.0, elevation: 26.565 }));
+            assert!(brightness(&evening, at(1820.0)) < 0.75 * brightness(&evening, at(1980.0)));
+            assert!(brightness(&evening, at(1020.0)) > 0.9 * brightness(&evening, at(1980.0)));
+        }
+    });
+}
+
+#[test]
+fn a_body_casts_its_shadow_away_from_the_sun() {
+    let ball = Model {
+        shape: Shape::Ball,
+        position: dvec3(1280.0, 108.0, 1280.0),
+        rotation: Quat::IDENTITY,
+        half_size: Vec3::splat(2.0),
+        colour: [255; 4],
+    };
+    let scene =
+        Scene { models: vec![ball], ..lit(looking_down(dvec3(1280.0, 130.0, 1280.0)), EAST_45) };
+    on_gpu(|gpu| {
+        let shot = Rig::new(gpu, &plain(), &grey(Quality::Fast)).draw(&scene);
+        let [west, east] = [1272.0, 1288.0].map(|x| brightness(&shot, dvec3(x, 100.0, 1280.0)));
+        assert!(west < 0.75 * east, "{west} {east}");
+    });
+}
+
+#[test]
+fn the_sky_is_blue_at_noon_and_warm_round_a_setting_sun() {
+    let eye = dvec3(1280.0, 200.0, 1280.0);
+    let camera = Camera::looking_at(eye, eye + dvec3(-1.0, 0.2, 0.0));
+    on_gpu(|gpu| {
+        let mut rig = Rig::new(gpu, &plain(), &options(Quality::Fast, &[]));
+        let noon = colour(&rig.draw(&lit(camera, EAST_45)), eye + dvec3(-1.0, 0.5, 0.0));
+        assert!(noon.z > noon.y + 20.0 && noon.y > noon.x + 20.0, "{noon}");
+        let dusk = colour(
+            &rig.draw(&lit(camera, Sun { azimuth: 270.0, elevation: 1.0 })),
+            eye + dvec3(-1.0, 0.02, 0.2),
+        );
+        assert!(dusk.x > dusk.z + 20.0, "{dusk}");
+    });
+}
+
+#[test]
+fn haze_deepens_with_distance_until_it_meets_the_sky() {
+    let terrain = map_of((257, 257), (4000.0, 4000.0), |_, _| 0.0);
+    let eye = dvec3(512e3, 900.0, 512e3);
+    let scene = lit(Camera::looking_at(eye, eye + dvec3(0.0, -0.1, -1.0)), EAST_45);
+    on_gpu(|gpu| {
+        let shot = Rig::new(
+            gpu,
+            &terrain,
+            &RenderOptions { texture: Some(RgbaImage::new(1, 1)), ..grey(Quality::Fast) },
+        )
+        .draw(&scene);
+        let sky = colour(&shot, eye + dvec3(0.0, 0.01, -1.0));
+        let gaps = [2e3, 1e4, 4e4, 3e5]
+            .map(|away| colour(&shot, dvec3(eye.x, 0.0, eye.z - away)).distance(sky));
+        assert!(gaps.is_sorted_by(|near, far| near > far) && gaps[3] < 0.2 * gaps[0], "{gaps:?}");
+    });
+}
+
+#[test]
+fn water_grass_rock_and_snow_lie_where_height_and_slope_put_them() {
+    // From the west: a basin, a meadow, a cliff and a high plateau.
+    let terrain = map_of((257, 257), (100.0, 100.0), |column, _| match column {
+        0..60 => -50.0,
+        60..130 => 100.0,
+        _ => (100.0 + f64::from(column - 130) * 180.0).min(4600.0),
+    });
+    let scene = lit(
+        looking_down(dvec3(12_800.0, 25_000.0, 12_800.0)),
+        Sun { azimuth: 270.0, elevation: 60.0 },
+    );
+    on_gpu(|gpu| {
+        for quality in [Quality::Fast, Quality::High] {
+            let options =
+                RenderOptions { water_level: Some(0.0), ..options(quality, &[Feature::Haze]) };
+            let shot = Rig::new(gpu, &terrain, &options).draw(&scene);
+            let [water, grass, rock, snow] = [3e3, 9e3, 14e3, 20e3].map(|x| {
+                colour(&shot, dvec3(x, terrain.height_at(x, 12_800.0).unwrap(), 12_800.0))
+            });
+            assert!(water.z > water.x + 20.0, "{water}");
+            assert!(grass.y > grass.z + 20.0 && grass.y >= grass.x, "{grass}");
+            assert!(rock.max_element() - rock.min_element() < 30.0 && rock.y < 190.0, "{rock}");
+            assert!(snow.min_element() > 200.0, "{snow}");
+        }
+    });
+}
+
+#[test]
+fn a_tree_is_drawn_where_the_landscape_says_and_as_tall() {
+    let terrain = plain();
+    let props = Landscape::new(&terrain, None).props([1000.0; 2].into(), [1600.0; 2].into());
+    let tree = props.iter().find(|prop| prop.kind != PropKind::Boulder).unwrap();
+    let mut camera = looking_down(tree.base + DVec3::Y * 60.0);
+    camera.fov = 3.0;
+    on_gpu(|gpu| {
+        let highest = |without: &[Feature]| {
+            let shot = Rig::new(gpu, &terrain, &options(Quality::Fast, without)).shoot(camera);
+            shot.points().map(|point| point.y - 100.0).fold(f64::MIN, f64::max)
+        };
+        assert!((highest(&[]) / f64::from(tree.height) - 1.0).abs() < 0.15);
+        assert!(highest(&[Feature::Trees]).abs() < 0.01);
+    });
+}
+
+#[test]
+fn odd_maps_and_suns_draw_something() {
+    let maps = [
+        ((2, 2), 1.0, 0.0),
+        ((2, 3000), 1.0, 0.01),
+        ((40, 40), 1e-3, 1e-3),
+        ((40, 40), 25e3, 50.0),
+    ];
+    on_gpu(|gpu| {
+        for (size, cell, rise) in maps {
+            let terrain = map_of(size, (cell, cell), |_, row| f64::from(row) * rise);
+            let mut rig = Rig::new(gpu, &terrain, &options(Quality::Fast, &[]));
+            let mut camera = looking_down(dvec3(0.5, 2.0, 0.5) * cell);
+            camera.near = cell as f32 / 10.0;
+            for elevation in [90.0, 0.0, -90.0] {
+                let shot = rig.draw(&lit(camera, Sun { azimuth: 0.0, elevation }));
+                assert!(shot.points().count() > 100, "{size:?}");
+                assert!(
+                    elevation < 90.0 || brightness(&shot, dvec3(0.5, 0.0, 0.5) * cell) > 20.0,
+                    "{size:?}"
+                );
+            }
+        }
+    });
+}
