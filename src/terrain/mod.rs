@@ -45,7 +45,7 @@ pub use workers::{WorkerPanic, Workers};
 /// Jobs under way at once in a window. More would still be queued when the camera has moved on.
 const STREAMING_JOBS: usize = 96;
 /// Finished jobs taken in by one frame of a window, so that uploads never cause a hitch.
-const PRODUCTS_PER_FRAME: usize = 32;
+const PRODUCTS_PER_FRAME: usize = 24;
 
 /// How finely to draw, and which savings to make.
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +101,7 @@ impl Quadtree {
             if !wait {
                 jobs.truncate(STREAMING_JOBS.saturating_sub(self.workers.busy()));
             }
-            jobs.iter().for_each(|&job| self.start(job));
+            jobs.iter().for_each(|&job| self.start(job, wait));
             if !wait || jobs.is_empty() {
                 return Ok(chunks);
             }
@@ -130,12 +130,12 @@ impl Quadtree {
         jobs.retain(|job| !is_tile(job) || slots.next().is_some());
     }
 
-    fn start(&mut self, job: Job) {
+    fn start(&mut self, job: Job, wait: bool) {
         if self.started.insert(job.key()) {
             let (ground, style, error) =
                 (self.ground.clone(), self.style, self.errors.get(&job.node()).copied());
             let page = self.cache.touch(job.node()).loaded.as_ref().map(|(page, _)| page.clone());
-            self.workers.start(move || (job.key(), job.run(&ground, style, page, error)));
+            self.workers.start(wait, move || (job.key(), job.run(&ground, style, page, error)));
         }
     }
 

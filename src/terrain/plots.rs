@@ -107,7 +107,7 @@ impl Plots {
             if !self.made.contains_key(&key) && (wait || self.workers.busy() < STREAMING_PLOTS) {
                 self.made.insert(key, None);
                 let (landscape, thinning) = (self.landscape.clone(), self.thinning);
-                self.workers.start(move || {
+                self.workers.start(wait, move || {
                     (key, Plot::new(&landscape, thinning, key.as_dvec2() * side, side))
                 });
             }

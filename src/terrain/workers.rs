@@ -1,7 +1,16 @@
 //! Runs work on other threads, and turns a panic there into an error here.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, Sender, channel};
+
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+/// One thread fewer than there are cores, so that streaming never takes the window's.
+static STREAMING: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> = LazyLock::new(|| {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    ThreadPoolBuilder::new().num_threads(cores.max(2) - 1).build()
+});
 
 /// Building terrain failed, most likely in a height source of the program's own.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -35,11 +44,16 @@ impl<T: Send + 'static> Workers<T> {
         self.busy
     }
 
-    pub fn start(&mut self, work: impl FnOnce() -> T + Send + 'static) {
+    /// `is_awaited` says that the caller has nothing else to do meanwhile.
+    pub fn start(&mut self, is_awaited: bool, work: impl FnOnce() -> T + Send + 'static) {
         self.busy += 1;
         let sender = self.sender.clone();
         // Nobody is listening if the terrain was dropped meanwhile.
-        rayon::spawn_fifo(move || drop(sender.send(guarded(work))));
+        let job = move || drop(sender.send(guarded(work)));
+        match STREAMING.as_ref().ok().filter(|_| !is_awaited) {
+            Some(pool) => pool.spawn_fifo(job),
+            None => rayon::spawn_fifo(job),
+        }
     }
 
     /// One finished job. With `wait`, there is none only when all have been collected.

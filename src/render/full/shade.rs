@@ -100,7 +100,7 @@ impl Shade {
         if !is_current && !self.is_streaming() {
             let (ground, landscape, old) =
                 (self.ground.clone(), self.landscape.clone(), self.squares.clone());
-            self.worker.start(move || {
+            self.worker.start(wait, move || {
                 let squares = shade::build(&ground, &landscape, &plans, &old);
                 let changed = squares
                     .par_iter()
