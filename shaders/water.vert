@@ -1,7 +1,12 @@
 #version 450
 #include "frame.glsl"
 #include "air.glsl"
-#include "chunk.glsl"
+#include "quad.glsl"
+
+// `ChunkInstance` in src/render/chunks.rs.
+layout(location = 0) in vec4 corner;
+layout(location = 1) in vec4 tile;
+layout(location = 4) in vec2 extent;
 
 layout(push_constant) uniform ChunkPush {
     mat4 cells_to_clip;
@@ -13,10 +18,10 @@ layout(location = 2) out vec3 out_kept;
 layout(location = 3) out vec3 out_added;
 
 void main() {
-    vec4 cells = chunk_position();
-    cells.y = water_level;
+    vec2 within = quad_corner() * extent;
+    vec4 cells = vec4(corner.x + within.x, water_level, corner.y + within.y, 1.0);
     gl_Position = cells_to_clip * cells;
-    out_atlas_uv = chunk_atlas_uv();
+    out_atlas_uv = tile.xy + within * tile.zw;
     out_ground = (from_cells * cells).xyz;
     // A mesh may stand a pixel or two above shallows. Drawing the water that much nearer leaves the
     // shore to the tile.

@@ -61,7 +61,7 @@ Material material(vec3 place, vec3 near, vec3 normal, Shade land, float depth, f
         snow = detail(snow_map, level / 12.0) * closeness;
     } else if (DETAIL && NEAR) {
         rock = cliff(near, normal, 48.0) * closeness;
-        grass = detail(grass_map, near.xz / 6.0 + patches * 2.5) * closeness;
+        grass = detail(grass_map, near.xz / 6.0 + patches * 0.5) * closeness;
         sand = snow = grass * 0.4;
     }
 
@@ -84,7 +84,7 @@ Material material(vec3 place, vec3 near, vec3 normal, Shade land, float depth, f
     if (WATER) cover(ground, SAND, sand, ramp(depth + 0.9 + ragged * 0.9 + (sand.w - grass.w) * 0.4, 0.7));
     vec3 stone = mix(DARK_ROCK, PALE_ROCK, 0.5 + broad.x * 0.25 + patches.y * 0.2 + rock.w * 0.2);
     cover(ground, stone, rock, ramp(bareness - land.hollow * 0.14 + rock.w * 0.06 - 0.29, 0.05));
-    float holds_snow = 0.27 + min(altitude, 900.0) * 1e-4 + min(land.hollow * 0.62, 0.12) - steepness - rock.w * 0.07 + ragged * 0.03;
+    float holds_snow = 0.31 + min(altitude, 900.0) * 1e-4 + min(land.hollow * 0.62, 0.12) - steepness - rock.w * 0.07 + ragged * 0.03;
     vec4 drifts = vec4(snow.xy * 0.6 + rock.xy * 0.15, snow.z * 0.15, 0.0);
     cover(ground, SNOW, drifts, ramp(altitude - rock.w * 60.0, 70.0) * ramp(holds_snow, 0.04));
     return ground;

@@ -89,7 +89,7 @@ impl Landscape {
             let shown = (size * f64::from(self.scale) / spacing - 1.0).clamp(0.0, 1.0) as f32;
             (noise(place.yx() / size + size) - 0.5) * strength * shown
         };
-        octave(9000.0, 0.5) + octave(1900.0, 0.9) + octave(430.0, 0.7) + 0.055
+        octave(7000.0, 0.5) + octave(1900.0, 0.9) + octave(430.0, 0.7) + 0.13
     }
 
     /// The share of a place that is forest. `slope` is rise over run.

@@ -41,6 +41,8 @@ crate::vertex! {
         /// The first vertex of the skirts' lower edge, and how far to lower it.
         hem: [f32; 2] => Float2 as Custom,
         tint: [u8; 4] => Colour as Colour,
+        /// Its size in cells.
+        extent: Vec2 => Float2 as Custom[1],
     }
 }
 
@@ -164,7 +166,7 @@ impl Chunks {
         Ok(())
     }
 
-    pub fn show(&mut self, visible: Vec<Chunk>, eye: &Eye) {
+    pub fn show(&mut self, visible: Vec<Chunk>, ground: &Ground, eye: &Eye) {
         let texel = self.atlas.size().as_vec2().recip();
         let instance = |chunk: &Chunk| {
             let (origin, tile) = (chunk.node.origin(), chunk.tile);
@@ -182,23 +184,17 @@ impl Chunks {
                 ),
                 hem: [self.meshes[&chunk.mesh].parts.first_hem as f32, chunk.skirt_depth],
                 tint: tint(chunk),
+                extent: ground.extent(chunk.node).as_vec2(),
             }
         };
         self.instances = visible.iter().map(instance).collect();
         self.visible = visible;
     }
 
-    /// Draws each chunk for which `prepare`, having set its pipeline, returns true.
-    pub fn draw(
-        &self,
-        pass: &mut Pass,
-        mut prepare: impl FnMut(&mut Pass, &Chunk) -> Result<bool>,
-    ) -> Result<()> {
-        self.draw_parts(pass, |pass, chunk, parts| {
-            let wanted = prepare(pass, chunk)?;
-            Ok(wanted
-                .then(|| std::iter::once(parts.surface.clone()).chain(skirts(parts, chunk.skirts))))
-        })
+    /// The instances of those chunks that reach below a height.
+    pub fn instances_below(&self, height: f32) -> Vec<ChunkInstance> {
+        let pairs = self.visible.iter().zip(&self.instances);
+        pairs.filter(|(chunk, _)| chunk.lowest < height).map(|(_, instance)| *instance).collect()
     }
 
     /// Draws each chunk with the pipeline whose index `choose` gives for it.
@@ -210,13 +206,13 @@ impl Chunks {
         choose: impl Fn(&Chunk) -> usize,
     ) -> Result<()> {
         let mut current = None;
-        self.draw(pass, |pass, chunk| {
+        self.draw_parts(pass, |pass, chunk, parts| {
             let chosen = choose(chunk);
             if current.replace(chosen) != Some(chosen) {
                 pass.pipeline(&pipelines[chosen])?;
                 pass.push(push)?;
             }
-            Ok(true)
+            Ok(Some(std::iter::once(parts.surface.clone()).chain(skirts(parts, chunk.skirts))))
         })
     }
 

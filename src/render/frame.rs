@@ -156,7 +156,7 @@ impl Renderer {
 
         let start = Instant::now();
         self.chunks.upload(canvas.gpu(), self.tree.changes())?;
-        self.chunks.show(visible, &eye);
+        self.chunks.show(visible, &self.ground, &eye);
         self.prepare(canvas, scene, &eye)?;
         cost.upload = start.elapsed();
 

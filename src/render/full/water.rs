@@ -1,9 +1,12 @@
-//! Water: the chunks that reach below it are drawn again, pressed flat. The shore comes from the
+//! Water: one level square over each chunk that reaches below it. The shore comes from the
 //! tiles' heights and not from any mesh, so it holds still as the meshes change.
 
 use super::surface::ChunkPush;
-use crate::gpu::{Bindings, Blend, Canvas, Cull, Depth, Pass, Pipeline, PipelineDesc, Result};
-use crate::render::chunks::{Chunks, Eye, Variant};
+use crate::gpu::{
+    Bindings, Blend, Canvas, Declaration, Depth, Pass, Pipeline, PipelineDesc, Rate, Result,
+    Topology,
+};
+use crate::render::chunks::{ChunkInstance, Chunks, Eye};
 
 pub struct Water {
     pipeline: Pipeline,
@@ -17,10 +20,11 @@ impl Water {
             vertex_shader: spirv!("water.vert"),
             fragment_shader: spirv!("water.frag"),
             bindings: Some(bindings),
-            cull: Cull::None,
+            declaration: Declaration::default().and::<ChunkInstance>(Rate::Instance),
+            topology: Topology::TriangleStrip,
             depth: Depth::Test,
             blend: Blend::Alpha,
-            ..Variant::default().describe()
+            ..Default::default()
         };
         Ok(Self { pipeline: Pipeline::new(canvas, &desc)?, level })
     }
@@ -28,6 +32,8 @@ impl Water {
     pub fn draw(&self, pass: &mut Pass, chunks: &Chunks, eye: &Eye) -> Result<()> {
         pass.pipeline(&self.pipeline)?;
         pass.push(&ChunkPush { cells_to_clip: eye.view.to_clip * eye.from_cells })?;
-        chunks.draw(pass, |_, chunk| Ok(chunk.lowest < self.level))
+        let squares = chunks.instances_below(self.level);
+        pass.vertex_slice(0, &squares)?;
+        pass.draw(0..4, 0..squares.len() as u32)
     }
 }
