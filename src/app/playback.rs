@@ -28,6 +28,7 @@ impl Playback {
     pub fn advance(&mut self, pose: Option<Pose>) {
         pose.iter().for_each(|pose| pose.apply(&mut self.scene.camera));
         self.physics.advance(TICK, &Controls::default());
+        self.physics.forget_far_bodies(self.scene.camera.position);
         self.scene.models.clear();
         self.scene.models.extend(self.physics.models());
         self.scene.seconds = f64::from(self.frames) * TICK;

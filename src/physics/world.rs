@@ -120,6 +120,20 @@ impl World {
         }
     }
 
+    /// On endless ground, removes the balls and boxes that have been left far out of sight of a
+    /// camera. Without this, they and the ground under them pile up on a long journey.
+    pub fn forget_far_bodies(&mut self, eye: DVec3) {
+        /// In metres, and in a body's widths.
+        const OUT_OF_SIGHT: (f64, f64) = (20_000.0, 1_000.0);
+        if self.space.terrain.source().size().is_none() {
+            let is_far = |prop: &mut Prop| {
+                prop.body.now.position.distance(eye)
+                    > OUT_OF_SIGHT.0.max(OUT_OF_SIGHT.1 * prop.size)
+            };
+            self.props.extract_if(.., is_far).for_each(|prop| self.space.remove(&prop.body));
+        }
+    }
+
     /// Every ball and box, oldest first, then the car's parts. They are placed between the last
     /// two steps, so they move smoothly at any frame rate, one step behind.
     pub fn models(&self) -> impl Iterator<Item = Model> {

@@ -197,3 +197,17 @@ fn senseless_bodies_are_refused() {
     assert!(world.drop_bodies(5, DVec3::NAN, DVec3::NAN).is_err());
     assert_eq!(world.body_count(), 0);
 }
+
+#[test]
+fn bodies_left_far_behind_on_endless_ground_are_forgotten_with_their_ground() {
+    let mut world = World::new(escarp::heights::Terrain::new(escarp::heights::Endless::new(0)));
+    for x in [0.0, 15_000.0] {
+        world.add_body(BodyShape::Ball, 1.0, dvec3(x, 3600.0, 0.0), DVec3::ZERO).unwrap();
+    }
+    world.forget_far_bodies(dvec3(30_000.0, 3600.0, 0.0));
+    wait(&mut world, 0.1);
+    assert_eq!((world.body_count(), first(&world).x), (1, 15_000.0));
+    world.forget_far_bodies(dvec3(60_000.0, 3600.0, 0.0));
+    wait(&mut world, 0.1);
+    assert_eq!((world.body_count(), world.tile_count()), (0, 0));
+}

@@ -119,6 +119,7 @@ impl Visit {
         if wishes.later != 0.0 {
             scene.sun = self.day.advance(wishes.later * seconds as f32);
         }
+        self.world.forget_far_bodies(scene.camera.position);
         scene.models = self.world.models().collect();
         scene.seconds += seconds;
     }
