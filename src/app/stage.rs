@@ -81,6 +81,10 @@ impl Stage {
             eye != target,
             "the eye and the target are the same point; change --eye or --target"
         );
+        if let Some(ground) = self.terrain.height_at(eye.x, eye.z).filter(|&ground| ground > eye.y)
+        {
+            note!("the eye is under the ground, which is at {ground:.1} m there; raise --eye");
+        }
         let mut camera = Camera::looking_at(eye, target);
         camera.fov = draw.fov;
         camera.near = camera.near.min(source.cell_size().min_element() as f32 / 10.0);
