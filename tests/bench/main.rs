@@ -121,7 +121,7 @@ fn refusals_name_their_cause_and_spare_the_inputs() {
         ("--scene digits --csv map.png", 1, "is an input"),
         ("--capture c --capture-frames 3", 1, "from 0 to 2"),
         ("--capture c --scene strips", 1, "one run"),
-        ("--sweep msaa=1,3", 2, "expected 1, 2, 4 or 8"),
+        ("--sweep msaa=1,3", 2, "expected a power of two"),
         ("--sweep colour=red", 2, "pixel-error"),
     ] {
         let output = folder.run(&format!("{SHORT} {words}"));
@@ -136,5 +136,5 @@ fn a_soak_reads_at_100_and_1000_km() {
     let output = Folder::new().run(&format!("soak --minutes 0.01 --distance 1200 {SMALL}"));
     let [table, notes] = [output.stdout, output.stderr].map(|out| String::from_utf8(out).unwrap());
     assert!(table.contains(" 100.0 ") && table.contains(" 1000.0 "), "{table}{notes}");
-    assert!(table.contains("since 120.0 km") && !notes.contains("validation"), "{table}{notes}");
+    assert!(table.contains("Vulkan objects: ") && !notes.contains("validation"), "{table}{notes}");
 }
