@@ -1,10 +1,10 @@
 #version 450
+#include "frame.glsl"
 #include "model.glsl"
 
-layout(push_constant) uniform CasterPush {
-    mat4 to_clip;
-};
+layout(location = 0) out vec2 out_uv;
 
 void main() {
-    gl_Position = to_clip * vec4(model_position(), 1.0);
+    gl_Position = to_shadow_map * vec4(model_position(), 1.0);
+    out_uv = uv;
 }

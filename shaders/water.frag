@@ -1,9 +1,12 @@
 #version 450
 #include "frame.glsl"
 #include "air.glsl"
+#include "clouds.glsl"
 #include "display.glsl"
 #include "shade.glsl"
 #include "tile.glsl"
+
+layout(binding = 15) uniform sampler2D reflection;
 
 // With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
 layout(location = 0) centroid in vec2 atlas_uv;
@@ -12,39 +15,59 @@ layout(location = 2) centroid in vec3 kept;
 layout(location = 3) centroid in vec3 added;
 layout(location = 0) out vec4 out_colour;
 
-const vec3 SHALLOW = vec3(0.03, 0.105, 0.095);
-const vec3 DEEP = vec3(0.003, 0.017, 0.03);
+const vec3 SHALLOW = vec3(0.03, 0.105, 0.09);
+const vec3 DEEP = vec3(0.003, 0.019, 0.028);
+
+// The world in the water, haze and all. Waves too small to see smear it up and down.
+vec3 world_reflection(vec3 direction, vec3 mirrored, float roughness) {
+    vec3 up = ground_to_world[1].xyz;
+    vec4 clip = to_clip * vec4(mix(direction, reflect(mirrored, up), 0.3), 0.0);
+    vec4 smear = to_clip * vec4(up * roughness, 0.0);
+    vec3 sum = vec3(0.0);
+    for (float step = -2.5; step < 2.0; step++) {
+        vec4 at = clip + smear * step;
+        sum += textureLod(reflection, at.xy / at.w * vec2(0.5, -0.5) + 0.5, 0.0).rgb;
+    }
+    return sum / 5.0;
+}
+
+// With no picture to reflect: the sky, and in a valley a guess at its hillsides.
+vec3 sky_reflection(vec3 mirrored, float hollow) {
+    vec3 sky = sky_colour(normalize(vec3(mirrored.x, abs(mirrored.y) + 0.1, mirrored.z)));
+    float hills = 0.75 * (1.0 - smoothstep(0.0, 0.02 + 2.5 * max(hollow, 0.0), abs(mirrored.y)));
+    return mix(sky, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills) * kept + added;
+}
 
 void main() {
     float depth = water_depth(decode_tile(textureLod(atlas, atlas_uv, 0.0)).w);
     float away = length(ground);
-    Shade shade = shade_at(ground, away, true);
+    Shade shade = shade_at(ground, away);
+    vec3 sun = sun_light * shade.sun * unclouded(ground);
 
-    vec2 place = life_eye.xz + ground.xz * life_scale;
+    vec2 place = life_eye.xz + ground.xz * life_scale, near = fine_eye + ground.xz * life_scale;
     vec4 swell = texture(noise, place / 768.0 + vec2(seconds / 1024.0, 0.0)) * 2.0 - 1.0;
-    vec2 waves = texture(noise, place / 48.0 + seconds * vec2(2.0, 0.5) / 128.0).xy * 2.0 - 1.0;
-    vec2 ripples = texture(noise, place.yx / 12.0 - seconds * vec2(1.0, 3.0) / 128.0).yx * 2.0 - 1.0;
+    vec2 waves = texture(noise, near / 48.0 + seconds * vec2(2.0, 0.5) / 128.0).xy * 2.0 - 1.0;
+    vec2 ripples = texture(noise, near.yx / 12.0 - seconds * vec2(1.0, 3.0) / 128.0).yx * 2.0 - 1.0;
     // Gusts roughen some patches and leave others calm.
-    vec2 lean = swell.xy * 0.025 + (waves + ripples * 0.7) * (0.085 + 0.05 * swell.z);
+    float gust = smoothstep(0.45, 0.95, texture(noise, place / vec2(6144.0, 3072.0) + 0.2).z);
+    vec2 lean = swell.xy * 0.012 + (waves + ripples * 0.7) * (0.04 + 0.06 * gust);
     vec3 normal = mat3(ground_to_world) * normalize(vec3(lean.x, 1.0, lean.y));
     vec3 direction = mat3(ground_to_world) * ground / away;
-
-    // Waves too small to see still tilt toward the eye, which lifts the reflection off the horizon.
-    float grazing = min(1.0 - abs(dot(direction, normal)), 0.9 - 0.02 * swell.z);
-    float fresnel = 0.02 + 0.98 * pow(max(grazing, 0.0), 5.0);
     vec3 mirrored = reflect(direction, normal);
-    vec3 reflection = sky_colour(normalize(vec3(mirrored.x, abs(mirrored.y) + 0.1, mirrored.z)));
-    // In a valley, low reflections are of hillsides and not of sky.
-    float hills = 0.75 * (1.0 - smoothstep(0.0, 0.02 + 2.5 * max(shade.hollow, 0.0), abs(mirrored.y)));
-    reflection = mix(reflection, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills);
-    // Small waves also spread the sun's glint.
-    float sharpness = mix(700.0, 70.0, clamp(away * life_scale / 2500.0, 0.0, 1.0));
-    reflection += sun_light * shade.sun * sharpness * 0.025 * exp(sharpness * (dot(mirrored, to_sun) - 1.0));
 
-    vec3 light = sun_light * shade.sun * max(sun_in_ground.y, 0.0) + sky_light;
-    vec3 body = mix(DEEP, SHALLOW, exp(-max(depth, 0.0) / 7.0)) * light;
+    // Waves too small to see still tilt toward the eye, so even far water is no perfect mirror.
+    float grazing = min(1.0 - abs(dot(direction, normal)), 0.94 - 0.03 * gust);
+    float fresnel = 0.03 + 0.97 * pow(max(grazing, 0.0), 4.0);
+    vec3 reflected = REFLECTS ? world_reflection(direction, mirrored, 0.0012 + 0.004 * gust) : sky_reflection(mirrored, shade.hollow);
+    // They also spread the sun's glint into a path.
+    float sharpness = mix(9000.0, 900.0, clamp(away * life_scale / 1500.0, 0.0, 1.0)) / (1.0 + 2.0 * gust);
+    vec3 tilt = normalize(to_sun - direction) - normal;
+    reflected += sun * kept * sharpness * 0.004 * exp(-0.5 * sharpness * dot(tilt, tilt));
+
+    vec3 light = sun * max(sun_in_ground.y, 0.0) + sky_light;
+    vec3 body = mix(DEEP, SHALLOW, exp(-max(depth, 0.0) / 6.0)) * light * kept + added;
     float murk = 1.0 - exp(-max(depth, 0.0) / 1.6);
     float alpha = mix(murk, 1.0, fresnel);
-    vec3 colour = (body * murk * (1.0 - fresnel) + reflection * fresnel) / alpha;
-    out_colour = vec4(to_display(colour * kept + added), alpha * clamp(depth / 0.15, 0.0, 1.0));
+    vec3 colour = (body * murk * (1.0 - fresnel) + reflected * fresnel) / alpha;
+    out_colour = vec4(to_display(colour), alpha * clamp(depth / 0.15, 0.0, 1.0));
 }

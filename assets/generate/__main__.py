@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import flare
+import foliage
 import glyphs
 import ground
 import materials
 import noise
 
-for asset in (flare, glyphs, ground, materials, noise):
+for asset in (flare, foliage, glyphs, ground, materials, noise):
     asset.write(Path(__file__).resolve().parent.parent)

@@ -1,4 +1,4 @@
-"""materials.png: tiling layers of grass, rock, scree, sand and snow, from the top down.
+"""materials.png: tiling layers of each kind of ground, from the top down.
 
 Red and green are the normal along u and v, blue scales the ground's colour and alpha is height.
 Level 128 is flat for the first two, and each layer's mean for the last two.
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from fields import Field, normal_xy, save, shrink, standardise
-from surfaces import Surface, grass, rock, sand, scree, snow
+from surfaces import Surface, canopy, grass, gullies, rock, sand, scree, snow
 
 SIZE = 256
 
@@ -47,6 +47,6 @@ def layer(surface: Surface) -> Field:
 
 
 def write(folder: Path) -> None:
-    kinds = enumerate((grass, rock, scree, sand, snow))
+    kinds = enumerate((grass, rock, scree, sand, snow, canopy, gullies))
     layers = [layer(kind(np.random.default_rng(seed))) for seed, kind in kinds]
     save(folder / "materials.png", np.vstack(layers))

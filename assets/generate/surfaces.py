@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from fields import Field, blur, fractal, smoothstep, standardise, warp
+from fields import Field, blur, filtered, fractal, frequencies, normal_xy, smoothstep, standardise, warp
 
 SIZE = 512
 
@@ -141,3 +141,36 @@ def snow(rng: Generator) -> Surface:
     grain = fractal(rng, SIZE, 40, 250, 0.8)
     height = 0.7 * drifts + 0.5 * crust * steps + 0.025 * grain
     return Surface(height, (1 + 0.012 * grain) * cavity(height, 5, 0.025), 0.2)
+
+
+def canopy(rng: Generator) -> Surface:
+    """A forest from above: pointed crowns, in stands that are taller or thinner."""
+    stands = fractal(rng, SIZE, 6, 30, 1.3)
+    height, tone = np.zeros((SIZE, SIZE)), np.full((SIZE, SIZE), -1.0)
+    span = np.arange(-9, 10)
+    for row, column in rng.integers(SIZE, size=(5200, 2)):
+        vigour = 1 + 0.28 * np.tanh(stands[row, column] + rng.normal())
+        if vigour < rng.uniform(0.6, 0.85):
+            continue
+        crown = 14 * vigour * (1 - np.hypot(span[None, :], span[:, None]) / (7 * vigour))
+        window = np.ix_((span + row) % SIZE, (span + column) % SIZE)
+        tone[window] = np.where(crown > height[window], rng.uniform(-1, 1), tone[window])
+        height[window] = np.maximum(crown, height[window])
+    height += 1.2 * stands
+    brightness = (1 + 0.25 * tone) * cavity(height, 5, 0.45) * cavity(blur(height, 4), 14, 0.2)
+    return Surface(height + 2 * blur(height, 4), brightness, 0.9)
+
+
+def gullies(rng: Generator) -> Surface:
+    """An eroded hillside, seen from the front: sharp channels between round spurs."""
+    height = np.zeros((SIZE, SIZE))
+    x, y = frequencies(SIZE)
+    # Squeezing the spectrum draws the channels out down the picture.
+    cycles = np.hypot(x, 1.5 * y)
+    for size, depth in ((4, 1.0), (9, 0.46), (20, 0.2), (44, 0.075)):
+        band = np.exp(-((np.log((cycles + 1e-6) / size) / 0.45) ** 2))
+        channels = abs(standardise(filtered(rng.normal(size=(SIZE, SIZE)), band)))
+        # Each size is bent by the larger ones, as side streams run in to the main one.
+        across, _ = normal_xy(blur(height + 1e-9 * channels, 5), 0.3)
+        height += depth * warp(np.tanh(0.8 * channels), 7 * across, 0 * across)
+    return Surface(height, cavity(height, 4, 0.12), 0.55)

@@ -1,13 +1,12 @@
 // The sky's colour, and haze.
 
-const vec2 SKY_TABLE_SIZE = vec2(32.0, 48.0);
-
 // The horizon's colour carries on below it, so that haze meets the sky with no edge.
 vec3 sky_colour(vec3 direction) {
     float toward = dot(direction.xz, to_sun.xz) * inversesqrt(dot(direction.xz, direction.xz) * dot(to_sun.xz, to_sun.xz) + 1e-12);
     float up = max(direction.y, 0.0) + 0.02 + 0.5 * min(direction.y, 0.0) * min(direction.y, 0.0);
     vec2 place = sqrt(clamp(vec2(0.5 - 0.5 * toward, up), 0.0, 1.0));
-    return textureLod(sky_table, (place * (SKY_TABLE_SIZE - 1.0) + 0.5) / SKY_TABLE_SIZE, 0.0).rgb;
+    vec2 size = vec2(textureSize(sky_table, 0));
+    return textureLod(sky_table, (place * (size - 1.0) + 0.5) / size, 0.0).rgb;
 }
 
 // The mean density between two heights, of a gas that thins by e over `scale_height`.
@@ -21,7 +20,7 @@ float mean_density(float from, float to, float scale_height) {
 // `place` is in the world, and `height` in life.
 void haze(vec3 place, float height, out vec3 kept, out vec3 added) {
     float away = length(place);
-    vec3 depth = air * 0.5 * mean_density(life_eye.y, height, 8000.0) + dust * 1.6 * mean_density(life_eye.y, height, 1200.0);
+    vec3 depth = air * 0.5 * mean_density(life_eye.y, height, scale_heights.x) + dust * 1.6 * mean_density(life_eye.y, height, scale_heights.y);
     kept = exp(-depth * away * life_scale) * (1.0 - smoothstep(0.6, 1.0, length(place.xz) / world_end));
     added = sky_colour(place / away) * (1.0 - kept);
 }

@@ -23,3 +23,8 @@ vec4 chunk_position() {
 vec2 chunk_atlas_uv() {
     return tile.xy + position.xz * tile.zw;
 }
+
+// A factor for linear light.
+vec3 chunk_tint() {
+    return tint.rgb * tint.rgb * 1.5;
+}

@@ -10,3 +10,8 @@ vec3 to_display(vec3 light) {
     float grain = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)));
     return encoded + (grain - 0.5) / 255.0;
 }
+
+// The picture in the water stays linear, since it has yet to be reflected.
+vec3 to_picture(vec3 light) {
+    return REFLECTED ? light : to_display(light);
+}

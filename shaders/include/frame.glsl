@@ -1,7 +1,9 @@
-// What every pass of the full look reads: `Lighting` in src/render/full/lighting.rs.
+// What every pass of the full look reads: `FrameUniforms` in src/render/full/uniforms.rs, and the
+// textures of lighting.rs.
 //
 // "Ground space" is the terrain's own, before it is turned or mirrored. "Life" is that in life-size
 // metres, which differ only for a map that is dressed as a model. Places are relative to the eye.
+#include "switches.glsl"
 
 layout(binding = 0) uniform FrameUniforms {
     mat4 to_clip;
@@ -38,6 +40,17 @@ layout(binding = 0) uniform FrameUniforms {
     float fine_end;
     // `life_eye`'s x and z, wrapped where the finest textures repeat.
     vec2 fine_eye;
+    // The heights over which air and dust thin by e.
+    vec2 scale_heights;
+    // Half the sun's width, in radians.
+    float sun_radius;
+    // The greatest depth of water that a tile can hold, in life.
+    float depth_range;
+    // From 0 to 1: how much of the ground's relief is too small for the map to hold.
+    float unmapped;
+    // The distance at which real trees have given way to a picture of them.
+    float trees_end;
+    vec2 unused;
 };
 
 layout(binding = 1) uniform sampler2D sky_table;
@@ -46,21 +59,35 @@ layout(binding = 3) uniform sampler2D shadow_map;
 layout(binding = 4) uniform sampler2D atlas;
 layout(binding = 5) uniform sampler2D own_picture;
 layout(binding = 6) uniform sampler2D noise;
+// Leaves, bark and stone. Grey leaves a colour as it is, and they end where alpha falls to the edge.
+layout(binding = 7) uniform sampler2D foliage;
+const float FOLIAGE_EDGE = 0.4;
 // Red and green are a normal, blue is brightness, and alpha is height.
-layout(binding = 7) uniform sampler2D grass_map;
-layout(binding = 8) uniform sampler2D rock_map;
-layout(binding = 9) uniform sampler2D scree_map;
-layout(binding = 10) uniform sampler2D sand_map;
-layout(binding = 11) uniform sampler2D snow_map;
-
-const float WATER_DEPTH_RANGE = 40.0;
+layout(binding = 8) uniform sampler2D grass_map;
+layout(binding = 9) uniform sampler2D rock_map;
+layout(binding = 10) uniform sampler2D scree_map;
+layout(binding = 11) uniform sampler2D sand_map;
+layout(binding = 12) uniform sampler2D snow_map;
+layout(binding = 13) uniform sampler2D canopy_map;
+layout(binding = 14) uniform sampler2D gully_map;
+// Binding 15 is for a texture that only one pass reads.
 
 // Metres of water over the ground, from a decoded tile's alpha; negative on land.
 float water_depth(float coded) {
-    return coded * abs(coded) * WATER_DEPTH_RANGE;
+    return coded * abs(coded) * depth_range;
 }
 
 // A step from 0 to 1 that is `width` wide, about 0.
 float ramp(float value, float width) {
     return clamp(value / width + 0.5, 0.0, 1.0);
+}
+
+// How far a place in the world is above the water.
+float over_water(vec3 place) {
+    return dot(place, ground_to_world[1].xyz) - water_level - from_cells[3].y;
+}
+
+// Where a place in the world seems to be, in the picture that is being drawn.
+vec3 as_seen(vec3 place) {
+    return REFLECTED ? place - 2.0 * over_water(place) * ground_to_world[1].xyz : place;
 }

@@ -1,31 +1,46 @@
 // What the ground is made of, by slope, height and curvature. Lengths are life-size metres.
 
-const vec3 LUSH_GRASS = vec3(0.056, 0.098, 0.022);
-const vec3 DRY_GRASS = vec3(0.15, 0.145, 0.05);
-const vec3 FOREST = vec3(0.02, 0.04, 0.015);
-const vec3 DARK_ROCK = vec3(0.09, 0.087, 0.085);
-const vec3 PALE_ROCK = vec3(0.215, 0.195, 0.165);
-const vec3 SCREE = vec3(0.19, 0.178, 0.155);
-const vec3 SAND = vec3(0.27, 0.235, 0.16);
-const vec3 SNOW = vec3(0.52, 0.55, 0.59);
+const vec3 LUSH_GRASS = vec3(0.054, 0.096, 0.022);
+const vec3 DRY_GRASS = vec3(0.155, 0.142, 0.054);
+const vec3 TUNDRA = vec3(0.125, 0.105, 0.055);
+const vec3 SOIL = vec3(0.14, 0.108, 0.068);
+const vec3 SCRUB = vec3(0.036, 0.056, 0.02);
+const vec3 FOREST = vec3(0.019, 0.039, 0.015);
+const vec3 FOREST_FLOOR = vec3(0.045, 0.058, 0.022);
+const vec3 DARK_ROCK = vec3(0.075, 0.075, 0.077);
+const vec3 PALE_ROCK = vec3(0.2, 0.188, 0.16);
+const vec3 SCREE = vec3(0.18, 0.172, 0.152);
+const vec3 SAND = vec3(0.235, 0.21, 0.15);
+const vec3 SNOW = vec3(0.5, 0.53, 0.57);
+// Under a picture of the user's own. A photograph has been exposed once already.
+const vec3 BLANK = vec3(0.55);
 
 struct Material {
     vec3 albedo;
     // The normal's lean along the tangent and the bitangent.
     vec2 bump;
+    // From snow, at 0, to bare rock.
+    float roughness;
+    // The share of it that grass grows on.
+    float turf;
+};
+
+// Everything that the textures say about a place. Each runs from -1 to 1.
+struct Grain {
+    // Noise at three sizes, which breaks up every border and bends the rest so that no tiling shows.
+    vec2 broad, patches, mottle;
+    vec4 rock, gullies, crowns, grass, scree, sand, snow;
 };
 
 // From -1 to 1, and so 0 where its mip levels have averaged it away.
 vec4 detail(sampler2D map, vec2 uv) {
-    return texture(map, uv) * 2.0 - 1.0;
+    return texture(map, uv) * 2.0 - 256.0 / 255.0;
 }
 
-// Rock is laid on from the sides, so that it never stretches on a cliff.
-vec4 cliff(vec3 place, vec3 normal, float repeat) {
-    // One slanting projection, which few faces lie along.
-    if (!HIGH) return detail(rock_map, vec2(place.x + 0.625 * place.z, 0.6875 * place.z - place.y) / repeat);
-    vec4 east = detail(rock_map, vec2(place.z, -place.y + 0.25 * place.x) / repeat);
-    vec4 south = detail(rock_map, vec2(place.x, -place.y + 0.25 * place.z) / repeat + 0.4);
+// Laid on from the sides, so that it never stretches on a cliff and its grooves run downhill.
+vec4 sideways(sampler2D map, vec3 place, vec3 normal, float repeat, float slant) {
+    vec4 east = detail(map, vec2(place.z, slant * place.x - place.y) / repeat);
+    vec4 south = detail(map, vec2(place.x, slant * place.z - place.y) / repeat + 0.4);
     // Down a face is away from the hill.
     east.xy = vec2(east.y * sign(normal.x), east.x);
     south.y *= sign(normal.z);
@@ -33,59 +48,88 @@ vec4 cliff(vec3 place, vec3 normal, float repeat) {
     return mix(east, south, smoothstep(0.25, 0.75, facing.y / (facing.x + facing.y)));
 }
 
-void cover(inout Material ground, vec3 albedo, vec4 surface, float share) {
-    ground.albedo = mix(ground.albedo, albedo * (1.0 + 0.8 * surface.z), share);
-    ground.bump = mix(ground.bump, surface.xy, share);
+// `closeness` fades the finest textures.
+Grain grain_at(vec3 ground, vec3 normal, Shade land, float closeness) {
+    const vec4 NONE = vec4(0.0);
+    Grain grain = Grain(vec2(land.variety), NONE.xy, NONE.xy, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
+    if (!DETAIL) return grain;
+
+    vec3 place = life_eye + ground * life_scale;
+    grain.broad = detail(noise, place.xz / 6144.0).zw;
+    grain.patches = detail(noise, place.zx / 768.0 + grain.broad * 0.05).zw;
+    vec3 bent = place + vec3(grain.patches.x, grain.broad.x * 3.0, grain.patches.y) * 9.0;
+    grain.rock = sideways(rock_map, bent, normal, 192.0, 0.25);
+    grain.gullies = sideways(gully_map, bent, normal, 1536.0, 0.125);
+    // Trees stand upright, so a wooded slope is seen from the side as much as from above.
+    grain.crowns = detail(canopy_map, bent.xz / 384.0);
+    if (BAND != NEAR) return grain;
+
+    // The same place, in numbers small enough for the finest textures.
+    vec3 near = vec3(fine_eye.x, life_eye.y, fine_eye.y) + ground * life_scale;
+    grain.mottle = detail(noise, near.xz / 96.0 + grain.patches * 0.06).zw * closeness;
+    vec2 level = near.xz + grain.mottle * 0.35;
+    grain.rock += sideways(rock_map, near + grain.mottle.xyx, normal, 16.0, 0.25) * 0.7 * closeness;
+    grain.grass = (detail(grass_map, level / 3.0) + detail(grass_map, level.yx / 48.0).yxzw * 0.6) * closeness;
+    grain.scree = detail(scree_map, level / 6.0) * closeness;
+    grain.sand = detail(sand_map, level / 4.0) * closeness;
+    grain.snow = detail(snow_map, level / 12.0) * closeness;
+    return grain;
 }
 
-// `near` is the same place, in numbers small enough for the finest textures, which `closeness` fades.
-Material material(vec3 place, vec3 near, vec3 normal, Shade land, float depth, float closeness) {
-    // Noise at three sizes breaks up every border, and bends the textures so that no tiling shows.
-    vec2 broad = vec2(land.variety), patches = vec2(0.0), mottle = vec2(0.0);
-    vec4 rock = vec4(0.0), grass = vec4(0.0), scree = vec4(0.0), sand = vec4(0.0), snow = vec4(0.0), crowns = vec4(0.0);
-    if (DETAIL && HIGH) broad = detail(noise, place.xz / 6144.0).zw;
-    if (DETAIL) patches = detail(noise, place.zx / 768.0 + broad * 0.05).zw;
-    if (DETAIL && HIGH) {
-        vec3 bent = place + vec3(patches.x, broad.x * 3.0, patches.y) * 9.0;
-        rock = cliff(bent, normal, 192.0) + cliff(bent, normal, 1536.0) * 0.45;
-        // From afar, a forest is as lumpy as a heap of stones.
-        crowns = detail(scree_map, bent.xz / 256.0) * (1.0 - 0.8 * closeness * closeness);
-    }
-    if (DETAIL && NEAR && HIGH) {
-        mottle = detail(noise, near.xz / 96.0 + patches * 0.06).zw * closeness;
-        vec2 level = near.xz + mottle * 0.35;
-        rock += cliff(near + mottle.xyx, normal, 16.0) * 0.7 * closeness;
-        grass = (detail(grass_map, level / 3.0) + detail(grass_map, level.yx / 24.0).yxzw * 0.5) * closeness;
-        scree = detail(scree_map, level / 6.0) * closeness;
-        sand = detail(sand_map, level / 4.0) * closeness;
-        snow = detail(snow_map, level / 12.0) * closeness;
-    } else if (DETAIL && NEAR) {
-        rock = cliff(near, normal, 48.0) * closeness;
-        grass = detail(grass_map, near.xz / 6.0 + patches * 0.5) * closeness;
-        sand = snow = grass * 0.4;
-    }
+// Lays one material over a share of what is there.
+void cover(inout Material below, vec3 albedo, vec4 surface, float roughness, float turf, float share) {
+    below.albedo = mix(below.albedo, albedo * (1.0 + 0.8 * surface.z), share);
+    below.bump = mix(below.bump, surface.xy, share);
+    below.roughness = mix(below.roughness, roughness, share);
+    below.turf = mix(below.turf, turf, share);
+}
 
+// `tile` is decoded, and `away` is the distance from the eye.
+Material material(vec3 ground, vec4 tile, Shade land, float closeness, float away) {
+    if (COLOURING != MATERIALS) return Material(BLANK, vec2(0.0), 0.0, 0.0);
+    vec3 normal = normalize(tile.xyz);
+    Grain grain = grain_at(ground, normal, land, closeness);
+
+    // Gullies stand in for the relief that lies between a coarse map's samples.
+    float eroded = (0.35 + 0.65 * unmapped) * ramp(length(normal.xz) - 0.3, 0.45);
+    vec4 gullies = grain.gullies * eroded, rock = grain.rock + grain.gullies * 0.55;
+    float hollow = land.hollow - 0.16 * gullies.w;
     float steepness = 1.0 - normal.y;
-    float ragged = patches.x * 0.6 + mottle.x * 0.4;
+    float ragged = grain.patches.x * 0.6 + grain.mottle.x * 0.4;
     // Metres above the snow line. Snow lies lower in hollows and on slopes that face north.
-    float altitude = place.y - snow_line + broad.y * 130.0 + ragged * 70.0 + land.hollow * 420.0 - normal.z * 170.0;
+    float altitude = life_eye.y + ground.y * life_scale - snow_line;
+    altitude += grain.broad.y * 130.0 + ragged * 70.0 + hollow * 620.0 - normal.z * 260.0;
     float alpine = ramp(altitude + 380.0, 800.0);
-    float bareness = steepness + 0.13 * alpine + 0.035 * ragged;
+    float bareness = steepness + 0.17 * alpine + 0.04 * ragged + 0.03 * grain.broad.x;
 
-    float dryness = 0.34 + broad.x * 0.26 + patches.y * 0.2 + mottle.y * 0.2 + alpine * 0.45 - land.hollow * 0.9;
-    vec3 meadow = mix(LUSH_GRASS, DRY_GRASS, clamp(dryness, 0.0, 1.0));
-    Material ground = Material(meadow * (1.0 + 0.7 * grass.z + 0.14 * ragged), grass.xy * 0.7);
-    vec3 canopy = FOREST * (1.15 + 0.35 * broad.y + 0.3 * ragged + 0.7 * closeness * closeness);
-    cover(ground, canopy, crowns * 0.9 + grass * 0.6, ramp(land.forest + ragged * 0.25 + crowns.w * 0.4 - 0.5, 0.55));
-    if (HIGH) {
-        float talus = ramp(bareness + land.hollow * 0.1 + scree.w * 0.025 - 0.255, 0.07) * ramp(alpine - 0.3, 0.6);
-        cover(ground, SCREE * (1.0 + 0.15 * patches.y), scree, talus);
+    float dryness = 0.36 + grain.broad.x * 0.24 + grain.patches.y * 0.22 + grain.mottle.y * 0.25 + alpine * 0.3 - hollow;
+    vec3 meadow = mix(mix(LUSH_GRASS, DRY_GRASS, clamp(dryness, 0.0, 1.0)), TUNDRA, alpine * alpine * 0.8);
+    vec2 tussocks = grain.grass.xy * 0.7 + grain.rock.xy * (0.1 + 0.2 * alpine);
+    Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged), tussocks, 0.3, 1.0 - 0.6 * alpine);
+
+    float worn = bareness * 2.2 + 0.3 * dryness + 0.2 * grain.mottle.x + 0.12 * (rock.w - grain.grass.w) - 0.68;
+    cover(top, SOIL, grain.scree * 0.4 + grain.grass * 0.4, 0.5, 0.3, 0.75 * ramp(worn, 0.25));
+    float bushy = grain.patches.x * 0.3 + grain.mottle.y * 0.15 + grain.crowns.w * 0.4 + land.forest + hollow * 0.6 + steepness;
+    cover(top, SCRUB, grain.crowns * 0.6 + grain.grass, 0.5, 1.0, 0.8 * ramp(bushy - 0.42 - 0.4 * alpine * alpine, 0.25));
+
+    // Near the eye there are real trees, and from very far off woods would hide the lie of the land.
+    float is_canopy = smoothstep(0.1, 0.6, away / trees_end);
+    float wooded = land.forest / (1.0 + away * life_scale / 120000.0) + ragged * 0.22 + grain.crowns.w * 0.45;
+    vec3 forest = mix(FOREST_FLOOR, FOREST, is_canopy) * (1.15 + 0.3 * grain.broad.y + 0.3 * ragged);
+    cover(top, forest, grain.crowns * 1.5 * is_canopy + grain.grass * 0.6, 0.8, 0.7, ramp(wooded - 0.5, 0.35));
+
+    float talus = ramp(bareness + hollow * 0.12 + grain.scree.w * 0.025 + grain.rock.w * 0.03 - 0.255, 0.06);
+    cover(top, SCREE * (1.0 + 0.18 * grain.patches.y), grain.scree + grain.rock * 0.25, 0.6, 0.0, talus * ramp(alpine - 0.3, 0.6));
+    if (WATER) {
+        float shore = water_depth(tile.w) + 0.6 + ragged * 0.9 + grain.broad.x * 0.5 + (grain.sand.w - grain.grass.w) * 0.4;
+        cover(top, SAND, grain.sand, 0.15, 0.0, ramp(shore, 0.7));
     }
-    if (WATER) cover(ground, SAND, sand, ramp(depth + 0.9 + ragged * 0.9 + (sand.w - grass.w) * 0.4, 0.7));
-    vec3 stone = mix(DARK_ROCK, PALE_ROCK, 0.5 + broad.x * 0.25 + patches.y * 0.2 + rock.w * 0.2);
-    cover(ground, stone, rock, ramp(bareness - land.hollow * 0.14 + rock.w * 0.06 - 0.29, 0.05));
-    float holds_snow = 0.31 + min(altitude, 900.0) * 1e-4 + min(land.hollow * 0.62, 0.12) - steepness - rock.w * 0.07 + ragged * 0.03;
-    vec4 drifts = vec4(snow.xy * 0.6 + rock.xy * 0.15, snow.z * 0.15, 0.0);
-    cover(ground, SNOW, drifts, ramp(altitude - rock.w * 60.0, 70.0) * ramp(holds_snow, 0.04));
-    return ground;
+    top.bump += gullies.xy * 0.6;
+
+    vec3 stone = mix(DARK_ROCK, PALE_ROCK, 0.5 + grain.broad.x * 0.25 + grain.patches.y * 0.2 + rock.w * 0.22);
+    cover(top, stone, rock, 1.0, 0.0, ramp(bareness - hollow * 0.16 + rock.w * 0.075 - 0.305, 0.04));
+    float holds_snow = 0.27 + min(altitude, 900.0) * 1.3e-4 + min(hollow * 0.62, 0.12) - steepness - rock.w * 0.08 + ragged * 0.04;
+    vec4 drifts = vec4(grain.snow.xy * 0.6 + grain.rock.xy * 0.08 + gullies.xy * 0.45, grain.snow.z * 0.15, 0.0);
+    cover(top, SNOW, drifts, 0.08, 0.0, ramp(altitude - rock.w * 90.0, 40.0) * ramp(holds_snow, 0.03));
+    return top;
 }

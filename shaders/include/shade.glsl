@@ -11,27 +11,24 @@ struct Shade {
 
 // `shade_place` is the eye in the finest square's widths, and how far a metre goes.
 // `shade_layout` is one over that square's reach, the first and last usable squares, and half a texel.
-vec4 shade_square(vec2 place, float square) {
-    // Two to the power of minus `square`, made straight from a float's exponent bits.
-    vec2 uv = place * intBitsToFloat((127 - int(square)) << 23);
+vec4 shade_square(vec3 ground, float square) {
+    vec2 place = shade_place.xy + ground.xz * shade_place.zw;
+    vec2 uv = place / float(1 << int(square));
     float half_texel = shade_layout.w;
     float v = (square + (fract(uv.y) + half_texel) / (1.0 + 2.0 * half_texel)) / (shade_layout.z + 1.0);
     return textureLod(shade_squares, vec2(uv.x + half_texel, v), 0.0);
 }
 
-// At a place in ground space. With `blended`, each square fades into the next.
-Shade shade_at(vec3 ground, float away, bool blended) {
-    // A float's bits are a straight-line approximation of its logarithm.
-    float level = float(floatBitsToInt(away * shade_layout.x)) / 8388608.0 - 126.0;
-    level = clamp(level, shade_layout.y, shade_layout.z);
-    float square = floor(level);
-    vec2 place = shade_place.xy + ground.xz * shade_place.zw;
-    vec4 texel = shade_square(place, square);
-    if (blended) {
-        vec4 coarser = shade_square(place, min(square + 1.0, shade_layout.z));
-        texel = mix(texel, coarser, clamp((level - square) * 2.0 - 1.0, 0.0, 1.0));
-    }
+Shade decode_shade(vec4 texel) {
     return Shade(max(smoothstep(0.0, 1.0, texel.r), least_sun), texel.g * 2.0 - 1.0, texel.b, texel.a * 2.0 - 1.0);
+}
+
+// At a place in ground space. Each square fades into the next.
+Shade shade_at(vec3 ground, float away) {
+    float level = clamp(log2(away * shade_layout.x) + 1.0, shade_layout.y, shade_layout.z);
+    float square = floor(level);
+    vec4 finer = shade_square(ground, square), coarser = shade_square(ground, min(square + 1.0, shade_layout.z));
+    return decode_shade(mix(finer, coarser, clamp((level - square) * 2.0 - 1.0, 0.0, 1.0)));
 }
 
 // The light from the sky, and from the ground round about.

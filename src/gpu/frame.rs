@@ -11,7 +11,7 @@ use super::commands::Commands;
 use super::error::require;
 use super::image::{Image, extent};
 use super::queries::Queries;
-use super::{Pass, Result, Texture};
+use super::{Pass, Result, Target};
 
 /// What a pipeline must know about the images that it draws to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,16 +21,13 @@ pub(super) struct TargetFormat {
     pub samples: u32,
 }
 
-impl TargetFormat {
-    /// For drawing to this image alone.
-    pub fn of(image: &Image) -> Self {
-        let (format, is_depth) = (image.desc.format, is_depth(image));
-        Self {
-            colour: (!is_depth).then_some(format),
-            depth: is_depth.then_some(format),
-            samples: image.desc.samples,
-        }
-    }
+/// What a run of passes finds in its images.
+#[derive(Clone, Copy)]
+pub(super) enum Start {
+    /// This colour, and the furthest depth.
+    Cleared([f32; 4]),
+    /// What they held as textures.
+    Kept,
 }
 
 fn is_depth(image: &Image) -> bool {
@@ -50,13 +47,13 @@ pub(super) struct Attachment {
 }
 
 impl Attachment {
-    fn begin(
-        &self,
-        commands: &mut Commands,
-        background: [f32; 4],
-    ) -> vk::RenderingAttachmentInfo<'static> {
+    fn begin(&self, commands: &mut Commands, start: Start) -> vk::RenderingAttachmentInfo<'static> {
         let purpose = drawing_to(&self.drawn);
-        commands.image_barrier(&self.drawn, Use::Discarded, purpose);
+        let (before, load, background) = match start {
+            Start::Cleared(colour) => (Use::Discarded, vk::AttachmentLoadOp::CLEAR, colour),
+            Start::Kept => (Use::Sampled, vk::AttachmentLoadOp::LOAD, [0.0; 4]),
+        };
+        commands.image_barrier(&self.drawn, before, purpose);
         let (clear, resolve) = match is_depth(&self.drawn) {
             true => (vk::ClearValue::default(), vk::ResolveModeFlags::SAMPLE_ZERO),
             false => (
@@ -67,7 +64,7 @@ impl Attachment {
         let info = vk::RenderingAttachmentInfo::default()
             .image_view(self.drawn.view.raw)
             .image_layout(purpose.layout())
-            .load_op(vk::AttachmentLoadOp::CLEAR)
+            .load_op(load)
             .clear_value(clear)
             .store_op(vk::AttachmentStoreOp::DONT_CARE);
         match &self.result {
@@ -118,14 +115,13 @@ impl Frame<'_> {
     pub(crate) fn pass_into(
         &mut self,
         name: &'static str,
-        texture: &Texture,
+        target: &Target,
         draw: impl FnOnce(&mut Pass) -> Result<()>,
     ) -> Result<()> {
         require!(!self.is_rendering, Misuse, "the scene must be drawn before any pass of your own");
-        let attachment = [Attachment { drawn: texture.0.clone(), result: Some(texture.0.clone()) }];
-        self.begin_rendering(&attachment);
-        let drawn = self.record(name, TargetFormat::of(&texture.0), texture.size(), draw);
-        self.end_rendering(&attachment, Use::Sampled);
+        self.begin_rendering(&target.attachments, target.start);
+        let drawn = self.record(name, target.format(), target.texture.size(), draw);
+        self.end_rendering(&target.attachments, Use::Sampled);
         drawn
     }
 
@@ -149,15 +145,15 @@ impl Frame<'_> {
 
     fn begin_canvas(&mut self) {
         if !std::mem::replace(&mut self.is_rendering, true) {
-            self.begin_rendering(self.attachments);
+            self.begin_rendering(self.attachments, Start::Cleared(self.background));
         }
     }
 
-    fn begin_rendering(&mut self, attachments: &[Attachment]) {
+    fn begin_rendering(&mut self, attachments: &[Attachment], start: Start) {
         let (mut colour, mut depth) = (None, None);
         for attachment in attachments {
             let slot = if is_depth(&attachment.drawn) { &mut depth } else { &mut colour };
-            *slot = Some(attachment.begin(self.commands, self.background));
+            *slot = Some(attachment.begin(self.commands, start));
         }
         let area = extent(attachments[0].drawn.desc.size).into();
         let mut info = vk::RenderingInfo::default()

@@ -28,6 +28,7 @@ mod shader;
 mod spirv;
 #[cfg(feature = "window")]
 mod swapchain;
+mod target;
 #[cfg(test)]
 mod tests;
 mod texture;
@@ -46,6 +47,7 @@ pub use pipeline::{Blend, Cull, Depth, Pipeline, PipelineDesc, Topology, Winding
 pub use queries::{FrameTimings, PassTiming, PipelineStatistics};
 pub use queue::{Gpu, GpuOptions, Usage as ResourceUsage};
 pub use shader::Shader;
+pub(crate) use target::Target;
 pub(crate) use texture::Patch;
 pub use texture::Texture;
 pub use vertex::{

@@ -11,7 +11,7 @@ use super::error::require;
 use super::frame::TargetFormat;
 use super::owned::Owned;
 use super::queue::same_device;
-use super::{Bindings, Canvas, Declaration, Gpu, Result, Shader, Stream, Texture};
+use super::{Bindings, Canvas, Declaration, Gpu, Result, Shader, Stream, Target};
 
 pub(super) const BOTH_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
@@ -80,6 +80,9 @@ pub enum Blend {
     Alpha,
     /// It is added, as light is, whatever its alpha.
     Additive,
+    /// It replaces as many of a pixel's samples as its alpha says, so it needs no sorting. That
+    /// gives cut-outs a smooth edge, if there are several samples.
+    Coverage,
 }
 
 /// Everything that a pipeline fixes. Clip space has y up.
@@ -136,8 +139,8 @@ impl Pipeline {
     }
 
     /// Compiles a pipeline that draws into a texture.
-    pub(crate) fn for_texture(gpu: &Gpu, texture: &Texture, desc: &PipelineDesc) -> Result<Self> {
-        Self::compile(&gpu.device, TargetFormat::of(&texture.0), desc)
+    pub(crate) fn for_target(gpu: &Gpu, target: &Target, desc: &PipelineDesc) -> Result<Self> {
+        Self::compile(&gpu.device, target.format(), desc)
     }
 
     fn compile(device: &Arc<Device>, target: TargetFormat, desc: &PipelineDesc) -> Result<Self> {
@@ -171,7 +174,8 @@ impl Pipeline {
         let assembly = assembly_state(desc);
         let rasterization = rasterization_state(desc);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::from_raw(target.samples));
+            .rasterization_samples(vk::SampleCountFlags::from_raw(target.samples))
+            .alpha_to_coverage_enable(desc.blend == Blend::Coverage);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(desc.depth != Depth::Ignore)
             .depth_write_enable(desc.depth == Depth::TestAndWrite)
@@ -302,7 +306,7 @@ fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState {
     let state = vk::PipelineColorBlendAttachmentState::default()
         .color_write_mask(vk::ColorComponentFlags::RGBA);
     let (new, old) = match blend {
-        Blend::Opaque => return state,
+        Blend::Opaque | Blend::Coverage => return state,
         Blend::Alpha => (Factor::SRC_ALPHA, Factor::ONE_MINUS_SRC_ALPHA),
         Blend::Additive => (Factor::ONE, Factor::ONE),
     };

@@ -133,18 +133,18 @@ fn what_a_pass_draws_into_a_texture_is_read_in_the_same_frame() {
     crate::block! {
         struct Tint { strength: f32, padding: Vec3, tint: Vec4 }
     }
-    let red_seen_in = |gpu: &Gpu, target: Texture, fragment_shader: &[u8]| -> Result<u8> {
+    let red_seen_in = |gpu: &Gpu, target: Target, fragment_shader: &[u8]| -> Result<u8> {
         let mut canvas = canvas(gpu)?;
         let tint = Tint { strength: 1.0, padding: Vec3::ZERO, tint: Vec4::ONE };
         let tint = Binding::uniforms(&UniformBuffer::new(gpu, &tint)?);
-        let texture = Binding::texture(&target, Sampler::clamped(Filter::Linear));
+        let texture = Binding::texture(&target.texture, Sampler::clamped(Filter::Linear));
         let writer = PipelineDesc { fragment_shader, ..description() };
         let reader = PipelineDesc {
             fragment_shader: include_bytes!("../../shaders/spirv/test_bindings.frag.spv"),
             bindings: Some(&Bindings::new(gpu, &[tint, texture])?),
             ..description()
         };
-        let writer = Pipeline::for_texture(gpu, &target, &writer)?;
+        let writer = Pipeline::for_target(gpu, &target, &writer)?;
         let reader = Pipeline::new(&canvas, &reader)?;
         let draw = |pass: &mut Pass, pipeline| {
             pass.pipeline(pipeline)?;
@@ -160,7 +160,7 @@ fn what_a_pass_draws_into_a_texture_is_read_in_the_same_frame() {
         Ok(canvas.read_colour()?[(0, 0)][0])
     };
     let test = |gpu: &Gpu| {
-        let depth = Texture::depth_target(gpu, "depth", UVec2::splat(4)).unwrap();
+        let depth = Target::depth(gpu, "depth", UVec2::splat(4)).unwrap();
         let colourless = include_bytes!("../../shaders/spirv/test_colourless.frag.spv");
         assert_eq!(red_seen_in(gpu, depth, colourless).unwrap(), 51);
     };

@@ -57,12 +57,7 @@ impl Texture {
         Self::create(gpu, name, size, vk::Format::R16G16B16A16_SFLOAT, Flags::TRANSFER_DST, 1)
     }
 
-    /// A texture that a pass fills with depth.
-    pub(crate) fn depth_target(gpu: &Gpu, name: &str, size: UVec2) -> Result<Self> {
-        Self::create(gpu, name, size, vk::Format::D16_UNORM, Flags::DEPTH_STENCIL_ATTACHMENT, 1)
-    }
-
-    fn create(
+    pub(super) fn create(
         gpu: &Gpu,
         name: &str,
         size: UVec2,

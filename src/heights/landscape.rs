@@ -74,6 +74,11 @@ impl Landscape {
         Self { terrain, water_level: water_level.unwrap_or(f32::MIN), scale, snow_line }
     }
 
+    /// Random bits that belong to one square of a lattice.
+    pub(crate) fn seed(square: I64Vec2) -> u32 {
+        scramble(square) as u32
+    }
+
     /// The heights that trees and rocks may span.
     pub(crate) fn heights(&self) -> (f32, f32) {
         let (lowest, highest) = self.terrain.source().range();
@@ -179,14 +184,18 @@ impl Landscape {
     }
 }
 
-/// Four numbers from 0 to 1.
-fn random(square: I64Vec2) -> [f32; 4] {
+fn scramble(square: I64Vec2) -> u64 {
     let mut bits = (square.x as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         ^ (square.y as u64).wrapping_mul(0xC2B2_AE3D_27D4_EB4F);
     for _ in 0..2 {
         bits = (bits ^ bits >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93);
     }
-    bytemuck::cast::<_, [u16; 4]>(bits ^ bits >> 32).map(|part| f32::from(part) / 65536.0)
+    bits ^ bits >> 32
+}
+
+/// Four numbers from 0 to 1.
+fn random(square: I64Vec2) -> [f32; 4] {
+    bytemuck::cast::<_, [u16; 4]>(scramble(square)).map(|part| f32::from(part) / 65536.0)
 }
 
 /// Smooth noise from 0 to 1, with a wavelength of about two.

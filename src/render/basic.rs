@@ -90,7 +90,7 @@ impl Basic {
         let plain_from =
             if self.far_shading { repeat * eye.view.focal_length / PLAIN_PIXELS } else { f32::MAX };
         let push = BasicPush {
-            cells_to_clip: guard_band(pass, self.guard_band) * eye.view.to_clip * eye.from_cells,
+            cells_to_clip: guard_band(pass, self.guard_band) * eye.cells_to_clip(),
             drape: drape_mapping(ground, eye),
             to_sun: eye.in_ground(to_sun),
             plain_from,

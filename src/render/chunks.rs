@@ -79,6 +79,10 @@ impl Eye {
         }
     }
 
+    pub fn cells_to_clip(&self) -> Mat4 {
+        self.view.to_clip * self.from_cells
+    }
+
     /// A direction in the world, in ground space.
     pub fn in_ground(&self, direction: Vec3) -> Vec3 {
         self.ground_to_world.transpose() * direction
@@ -166,22 +170,24 @@ impl Chunks {
         Ok(())
     }
 
+    /// Where a chunk's corner is in the atlas, and how far one cell goes.
+    pub fn atlas_mapping(&self, chunk: &Chunk) -> (Vec2, Vec2) {
+        let (texel, tile) = (self.atlas.size().as_vec2().recip(), chunk.tile);
+        let per_cell = ((1u64 << tile.node.sample_level()) as f32).recip();
+        let cells = (chunk.node.origin() - tile.node.origin()).as_vec2();
+        let in_tile = cells * per_cell + (TILE_BORDER as f32 + 0.5);
+        ((self.tile_origin(tile.slot).as_vec2() + in_tile) * texel, per_cell * texel)
+    }
+
     pub fn show(&mut self, visible: Vec<Chunk>, ground: &Ground, eye: &Eye) {
-        let texel = self.atlas.size().as_vec2().recip();
         let instance = |chunk: &Chunk| {
-            let (origin, tile) = (chunk.node.origin(), chunk.tile);
+            let origin = chunk.node.origin();
             let uv = origin.rem_euclid(I64Vec2::splat(CELLS_PER_REPEAT)).as_vec2()
                 / CELLS_PER_REPEAT as f32;
-            let per_cell = ((1u64 << tile.node.sample_level()) as f32).recip();
-            let in_tile =
-                (origin - tile.node.origin()).as_vec2() * per_cell + (TILE_BORDER as f32 + 0.5);
-            let both = |first: Vec2, second: Vec2| [first.x, first.y, second.x, second.y];
+            let both = |(first, second): (Vec2, Vec2)| [first.x, first.y, second.x, second.y];
             ChunkInstance {
-                corner: both((origin - eye.cell).as_vec2(), uv),
-                tile: both(
-                    (self.tile_origin(tile.slot).as_vec2() + in_tile) * texel,
-                    per_cell * texel,
-                ),
+                corner: both(((origin - eye.cell).as_vec2(), uv)),
+                tile: both(self.atlas_mapping(chunk)),
                 hem: [self.meshes[&chunk.mesh].parts.first_hem as f32, chunk.skirt_depth],
                 tint: tint(chunk),
                 extent: ground.extent(chunk.node).as_vec2(),
@@ -206,7 +212,7 @@ impl Chunks {
         choose: impl Fn(&Chunk) -> usize,
     ) -> Result<()> {
         let mut current = None;
-        self.draw_parts(pass, |pass, chunk, parts| {
+        self.draw_parts(pass, |pass, _, chunk, parts| {
             let chosen = choose(chunk);
             if current.replace(chosen) != Some(chosen) {
                 pass.pipeline(&pipelines[chosen])?;
@@ -216,9 +222,16 @@ impl Chunks {
         })
     }
 
+    /// Draws some of the chunks, by their numbers in `visible`, with no skirts.
+    pub fn draw_surfaces(&self, pass: &mut Pass, is_wanted: impl Fn(usize) -> bool) -> Result<()> {
+        self.draw_parts(pass, |_, number, _, parts| {
+            Ok(is_wanted(number).then(|| std::iter::once(parts.surface.clone())))
+        })
+    }
+
     /// Draws the skirts that stand on the map's edge.
     pub fn draw_rims(&self, pass: &mut Pass) -> Result<()> {
-        self.draw_parts(pass, |_, chunk, parts| {
+        self.draw_parts(pass, |_, _, chunk, parts| {
             Ok(chunk.rims.contains(&true).then(|| skirts(parts, chunk.rims)))
         })
     }
@@ -226,12 +239,12 @@ impl Chunks {
     fn draw_parts<'a, R: Iterator<Item = Range<u32>>>(
         &'a self,
         pass: &mut Pass,
-        mut ranges: impl FnMut(&mut Pass, &Chunk, &'a Parts) -> Result<Option<R>>,
+        mut ranges: impl FnMut(&mut Pass, usize, &Chunk, &'a Parts) -> Result<Option<R>>,
     ) -> Result<()> {
         pass.vertex_slice(1, &self.instances)?;
         for (number, chunk) in (0..).zip(&self.visible) {
             let mesh = &self.meshes[&chunk.mesh];
-            let Some(ranges) = ranges(pass, chunk, &mesh.parts)? else { continue };
+            let Some(ranges) = ranges(pass, number as usize, chunk, &mesh.parts)? else { continue };
             pass.vertex_buffer(0, &mesh.vertices)?;
             pass.index_buffer(&mesh.indices)?;
             for indices in ranges.filter(|indices| !indices.is_empty()) {

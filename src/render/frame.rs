@@ -7,16 +7,13 @@ use glam::Vec3;
 
 use super::basic::{self, Basic};
 use super::chunks::{Chunks, Eye, Variant};
-use super::full::Full;
+use super::full::{self, Full, SUN_RADIUS};
 use super::models::Models;
 use super::rim::Rim;
 use super::{Digits, Feature, Flare, Look, RenderError, RenderOptions, Scene};
 use crate::gpu::{self, Canvas, Frame};
 use crate::heights::{Placement, Terrain};
 use crate::terrain::{Ground, Quadtree, TileStyle};
-
-/// As `sky.frag` draws it: twice the real sun's, so that a ridge hides the flare over a few frames.
-const SUN_RADIUS: f32 = 0.009;
 
 /// Where the CPU's time for one frame went. Waiting for an earlier frame is in none of these.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,20 +73,20 @@ impl Renderer {
             "the water's level must be finite",
         )?;
         let ground = Arc::new(Ground::new(terrain));
-        let style = match options.look {
-            Look::Basic => TileStyle { mip_levels: 1, water_level: 0.0, depth_range: 1.0 },
-            Look::Full => Full::tile_style(&ground, options),
+        let plain = TileStyle { mip_levels: 1, water_level: 0.0, depth_range: 1.0 };
+        let is_full = options.look == Look::Full;
+        let mip_levels = if is_full { full::ATLAS_MIP_LEVELS } else { plain.mip_levels };
+        let chunks = Chunks::new(canvas.gpu(), &ground, mip_levels)?;
+        let (style, shading) = if is_full {
+            let full = Full::new(canvas, &ground, &chunks, options)?;
+            (full.tile_style(), Shading::Full(Box::new(full)))
+        } else {
+            (plain, Shading::Basic(Basic::new(canvas, &chunks, options)?))
         };
-        let chunks = Chunks::new(canvas.gpu(), &ground, style.mip_levels)?;
-        let has_flare = options.look == Look::Full && options.has(Feature::Flare);
+        let has_flare = is_full && options.has(Feature::Flare);
         Ok(Self {
             tree: Quadtree::new(ground.clone(), options.detail(), style, chunks.tile_slots())?,
-            shading: match options.look {
-                Look::Basic => Shading::Basic(Basic::new(canvas, &chunks, options)?),
-                Look::Full => {
-                    Shading::Full(Box::new(Full::new(canvas, &ground, &chunks, options)?))
-                }
-            },
+            shading,
             rim: Rim::new(canvas, Variant::default())?,
             models: Models::new(canvas)?,
             flare: has_flare.then(|| Flare::new(canvas)).transpose()?,
@@ -168,6 +165,9 @@ impl Renderer {
             cost.record = start.elapsed();
             Ok(())
         })?;
+        if let Shading::Full(full) = &mut self.shading {
+            full.confirm_frame();
+        }
         Ok(cost)
     }
 
@@ -187,14 +187,7 @@ impl Renderer {
         }
         self.models.show(&scene.models, eye.position);
         if let Shading::Full(full) = &mut self.shading {
-            full.prepare(
-                canvas,
-                scene,
-                eye,
-                self.placement,
-                &self.chunks,
-                self.tree.altitude(eye.view.eye),
-            )?;
+            full.prepare(canvas, scene, eye, self.placement, &self.chunks, &self.tree)?;
         }
 
         let elapsed = scene.seconds - std::mem::replace(&mut self.seconds, scene.seconds);
@@ -229,10 +222,10 @@ impl Renderer {
                 draw_rim(frame, Vec3::ONE)
             }
             Shading::Full(full) => {
-                full.draw_shadows(frame, &self.models)?;
+                full.draw_textures(frame, chunks, eye, &self.models)?;
                 full.draw_solids(frame, chunks, eye, &self.models)?;
                 draw_rim(frame, full.wall_light())?;
-                full.draw_sky_and_water(frame, chunks, eye)
+                full.draw_sky_and_water(frame, eye)
             }
         }
     }

@@ -19,7 +19,7 @@ pub enum Look {
 pub enum Quality {
     /// Quick enough for a software rasteriser.
     Fast,
-    /// Finer ground and shadows, clouds, and trees further out.
+    /// Finer ground and shadows, clouds, reflections, grass, and trees further out.
     #[default]
     High,
 }
@@ -61,7 +61,10 @@ features! {
     SkyLight = "sky-light": "Less light from the sky in valleys",
     GroundDetail = "ground-detail": "The ground's textures and bumps",
     Water = "water": "Lakes and the sea",
+    Reflections = "reflections": "Mountains, trees and clouds in the water",
     Trees = "trees": "Trees and rocks",
+    Grass = "grass": "Blades of grass",
+    Baking = "baking": "Shading each chunk once and keeping the result, at fast quality",
     FrustumCulling = "frustum-culling": "Skipping chunks outside the view",
     OcclusionCulling = "occlusion-culling": "Skipping chunks behind nearer ground",
     SkirtCulling = "skirt-culling": "Skipping skirts between chunks that meet exactly",
@@ -114,6 +117,11 @@ impl RenderOptions {
     /// Whether a feature is on.
     pub fn has(&self, feature: Feature) -> bool {
         !self.without.contains(&feature)
+    }
+
+    /// Whether a kind of plant is drawn. A picture of the user's own shows its own.
+    pub fn grows(&self, plant: Feature) -> bool {
+        self.look == Look::Full && self.has(plant) && self.texture.is_none() && self.drape.is_none()
     }
 
     pub(super) fn drawn_water_level(&self) -> Option<f32> {

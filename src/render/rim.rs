@@ -44,7 +44,7 @@ impl Rim {
         let side = ground.last.map_or(0.0, |last| (last.as_dvec2() * ground.cell).max_element());
         pass.pipeline(&self.0)?;
         pass.push(&RimPush {
-            cells_to_clip: eye.view.to_clip * eye.from_cells,
+            cells_to_clip: eye.cells_to_clip(),
             colour: EARTH * light,
             base: ground.lowest - (side * PLINTH) as f32,
             top: ground.highest,

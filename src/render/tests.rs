@@ -12,9 +12,10 @@ fn every_block_in_every_shader_matches_its_struct() {
     let structs = [
         checker::<basic::BasicPush>(),
         checker::<digits::DigitsPush>(),
-        checker::<full::CasterPush>(),
+        checker::<full::BakePush>(),
         checker::<full::ChunkPush>(),
         checker::<full::FrameUniforms>(),
+        checker::<full::GrassPush>(),
         checker::<models::PlainModelPush>(),
         checker::<rim::RimPush>(),
     ];

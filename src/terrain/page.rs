@@ -79,14 +79,16 @@ impl Page {
         let at = ((cell - self.node.origin()).as_vec2() + offset)
             / (1 << self.node.sample_level()) as f32;
         let (corner, part) = (at.floor().as_ivec2(), at.fract_gl());
-        let along = |row: i32| {
-            let (west, east) = (
-                grid.height(corner + IVec2::new(0, row)),
-                grid.height(corner + IVec2::new(1, row)),
-            );
-            west + (east - west) * part.x
+        // The corner with its triangle's right angle, and the way to the other two.
+        let (start, way, shares) = if part.element_sum() <= 1.0 {
+            (corner, 1, part)
+        } else {
+            (corner + 1, -1, 1.0 - part)
         };
-        (!grid.is_hole(corner)).then(|| along(0) + (along(1) - along(0)) * part.y)
+        let height = grid.height(start);
+        let rise =
+            Vec2::from([IVec2::X, IVec2::Y].map(|axis| grid.height(start + axis * way))) - height;
+        (!grid.is_hole(corner)).then_some(height + rise.dot(shares))
     }
 
     /// One over the metres between the samples on either side of a sample, for central

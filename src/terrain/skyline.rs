@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use super::Quadtree;
 use super::ground::VIEW_CELLS;
 use super::node::{Node, PAGE_LEVEL};
+use super::page::Page;
 
 /// Upright slices that the sun's disc is cut into.
 const SLICES: usize = 5;
@@ -28,6 +29,11 @@ impl Quadtree {
         shown / whole
     }
 
+    /// The page that holds a node's samples, if it is loaded.
+    pub fn page(&self, node: Node) -> Option<&Page> {
+        self.cache.entries.get(&node)?.loaded.as_ref().map(|(page, _)| &**page)
+    }
+
     /// The height at a place in ground space, from the finest page at or above a level that is
     /// loaded, and that page's level.
     fn loaded_height(&self, place: DVec2, level: u32) -> Option<(f32, u32)> {
@@ -36,9 +42,8 @@ impl Quadtree {
         if ground.last.is_some_and(|last| corner.min_element() < 0 || corner.cmpge(last).any()) {
             return None;
         }
-        let (page, _) = (level..=ground.root_level).find_map(|level| {
-            self.cache.entries.get(&Node::containing(corner, level))?.loaded.as_ref()
-        })?;
+        let page = (level..=ground.root_level)
+            .find_map(|level| self.page(Node::containing(corner, level)))?;
         Some((page.height_at(ground, corner, place.fract_gl().as_vec2())?, page.node.level))
     }
 

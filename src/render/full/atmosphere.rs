@@ -14,9 +14,9 @@ const PLANET_RADIUS: f32 = 6360.0;
 const AIR_DEPTH: f32 = 60.0;
 const VIEW_HEIGHT: f32 = 0.8;
 pub const RAYLEIGH: Vec3 = Vec3::new(5.8e-3, 13.6e-3, 33.1e-3);
-const RAYLEIGH_HEIGHT: f32 = 8.0;
+pub const RAYLEIGH_HEIGHT: f32 = 8.0;
 pub const MIE: f32 = 7e-3;
-const MIE_HEIGHT: f32 = 1.2;
+pub const MIE_HEIGHT: f32 = 1.2;
 const MIE_FORWARDNESS: f32 = 0.76;
 /// Spread like the air, which gives the real layer's total.
 const OZONE: Vec3 = Vec3::new(1.6e-3, 3.4e-3, 0.16e-3);
@@ -33,6 +33,8 @@ pub struct Atmosphere {
     /// What a white surface gives back when it faces the sun, and when it faces the sky in shade.
     pub sun_light: Vec3,
     pub sky_light: Vec3,
+    /// The same in shade, facing up and facing down, with the sunlight that the ground throws back.
+    pub ambient: (Vec3, Vec3),
 }
 
 impl Atmosphere {
@@ -65,13 +67,16 @@ impl Atmosphere {
         let brightness =
             (sun_light * (0.25 + 0.75 * sun_height.max(0.0)) + sky_light).element_sum() / 3.0;
         let exposure = WHITE_BALANCE * 2.45 / (brightness + 0.002).powf(0.72);
+        let (sun_light, sky_light) = (sun_light * exposure, sky_light * exposure);
+        let bounce = sun_light * Vec3::new(0.075, 0.075, 0.05) * (0.15 + sun_height.max(0.0));
         Self {
             table: radiance
                 .into_iter()
                 .map(|light| ((light + night) * exposure).extend(1.0).to_array().map(f16::from_f32))
                 .collect(),
-            sun_light: sun_light * exposure,
-            sky_light: sky_light * exposure,
+            sun_light,
+            sky_light,
+            ambient: (sky_light * 1.6 + bounce * 0.9, sky_light * 0.3 + bounce),
         }
     }
 }

@@ -1,53 +1,19 @@
 //! The one set of uniforms and textures that every pass of the full look reads.
 
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{UVec2, Vec3};
 use image::{RgbaImage, imageops};
 
 use super::atmosphere::{Atmosphere, TABLE_SIZE};
+use super::uniforms::FrameUniforms;
 use crate::gpu::{Binding, Bindings, Filter, Gpu, Patch, Result, Sampler, Texture, UniformBuffer};
-use crate::render::{Quality, RenderOptions};
-
-/// Grass, rock, scree, sand and snow, from the top of `assets/materials.png` down.
-const MATERIALS: u32 = 5;
-
-crate::block! {
-    /// `shaders/include/frame.glsl` says what each member is.
-    pub struct FrameUniforms {
-        pub to_clip: Mat4,
-        pub clip_to_direction: Mat4,
-        pub from_cells: Mat4,
-        pub ground_to_world: Mat4,
-        pub to_shadow_map: Mat4,
-        pub to_sun: Vec3,
-        pub seconds: f32,
-        pub sun_in_ground: Vec3,
-        pub shadow_texel: f32,
-        pub sun_light: Vec3,
-        pub least_sun: f32,
-        pub sky_light: Vec3,
-        pub hollow_strength: f32,
-        pub air: Vec3,
-        pub dust: f32,
-        pub life_eye: Vec3,
-        pub life_scale: f32,
-        pub wall_light: Vec3,
-        pub snow_line: f32,
-        pub up_light: Vec3,
-        pub water_level: f32,
-        pub shade_place: Vec4,
-        pub shade_layout: Vec4,
-        pub drape: Vec4,
-        pub world_end: f32,
-        pub fine_end: f32,
-        pub fine_eye: Vec2,
-    }
-}
+use crate::render::{Quality, RenderOptions, shapes};
 
 pub struct Lighting {
     pub bindings: Bindings,
     pub uniforms: UniformBuffer<FrameUniforms>,
     pub atmosphere: Atmosphere,
-    sky_table: Texture,
+    pub sky_table: Texture,
+    shared: Vec<Binding>,
     /// What the table was made for.
     sun_height: Option<f32>,
 }
@@ -83,7 +49,7 @@ impl Lighting {
         let atlas_filter =
             if options.quality == Quality::Fast { Filter::Bilinear } else { Filter::Trilinear };
 
-        let mut bindings = vec![
+        let mut shared = vec![
             Binding::uniforms(&uniforms),
             Binding::texture(&sky_table, Sampler::clamped(Filter::Linear)),
             Binding::texture(shade, Sampler::repeating(Filter::Linear)),
@@ -91,22 +57,31 @@ impl Lighting {
             Binding::texture(atlas, Sampler::repeating(atlas_filter)),
             Binding::texture(&own_picture, Sampler { filter, repeat: options.drape.is_none() }),
             tiling("noise", &picture!("noise.png"))?,
+            tiling("foliage", &shapes::foliage())?,
         ];
+        // Its squares are in the order of their bindings, from the top down.
         let materials = picture!("materials.png");
         let side = materials.width();
-        for layer in 0..MATERIALS {
-            bindings.push(tiling(
+        for layer in 0..materials.height() / side {
+            shared.push(tiling(
                 "material",
                 &imageops::crop_imm(&materials, 0, layer * side, side, side).to_image(),
             )?);
         }
         Ok(Self {
-            bindings: Bindings::new(gpu, &bindings)?,
+            bindings: Bindings::new(gpu, &shared)?,
+            shared,
             uniforms,
             atmosphere: Atmosphere::default(),
             sky_table,
             sun_height: None,
         })
+    }
+
+    /// The same bindings, and after them a texture that only one pass reads.
+    pub fn bindings_with(&self, gpu: &Gpu, own: &Texture) -> Result<Bindings> {
+        let own = Binding::texture(own, Sampler::clamped(Filter::Linear));
+        Bindings::new(gpu, &[&self.shared[..], &[own]].concat())
     }
 
     pub fn set_sun(&mut self, gpu: &Gpu, to_sun: Vec3) -> Result<()> {

@@ -2,74 +2,79 @@
 //! so there is no pass over the finished picture and anti-aliasing averages what is seen.
 
 mod atmosphere;
+mod baked;
+mod grass;
 mod lighting;
+mod lit_models;
+mod reflection;
 mod shade;
 mod shadow_map;
 mod sky;
+mod slots;
 mod surface;
 mod trees;
+mod uniforms;
 mod water;
+mod workshop;
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Mat4, Vec3, Vec3Swizzles};
+use glam::Vec3;
 
-use super::basic::drape_mapping;
-use super::chunks::{Chunks, Eye, Variant};
+use super::chunks::{Chunks, Eye, Variant, guard_band};
 use super::models::Models;
 use super::{Feature, Quality, RenderError, RenderOptions, Scene};
-use crate::gpu::{self, Canvas, Frame, Pipeline, PipelineDesc};
+use crate::gpu::{self, Canvas, Frame, Pass};
 use crate::heights::{Landscape, Placement};
-use crate::terrain::{Ground, TileStyle, VIEW_CELLS};
-use lighting::FrameUniforms as Uniforms;
+use crate::terrain::{Ground, LEAF_CELLS, Quadtree, TileStyle};
+use baked::{Baked, Circumstances};
+use grass::Grass;
 use lighting::Lighting;
+use lit_models::ModelPipelines;
 use shade::Shade;
 use shadow_map::ShadowMap;
+pub use sky::SUN_RADIUS;
 use sky::Sky;
-use surface::{Colouring, Surface};
+pub use surface::ChunkPush;
+use surface::Surface;
 use trees::Trees;
 use water::Water;
+use workshop::{Band, Switches, Workshop};
 #[cfg(test)]
-pub use {lighting::FrameUniforms, shadow_map::CasterPush, surface::ChunkPush};
+pub use {baked::BakePush, grass::GrassPush, uniforms::FrameUniforms};
 
-/// These are in life-size metres. Every texture's repeat divides the first, and the finest
-/// ones' the second.
-const TEXTURE_PERIOD: f64 = 24_576.0;
-const FINE_PERIOD: f64 = 768.0;
-/// `WATER_DEPTH_RANGE` in `shaders/include/frame.glsl`.
-const WATER_DEPTH_RANGE: f32 = 40.0;
-const SMALLEST_SHADOW_RADIUS: f32 = 90.0;
-/// The clock wraps, so that `f32` keeps its precision. Waves and clouds repeat within it.
-const CLOCK_PERIOD: f64 = 8192.0;
+pub const ATLAS_MIP_LEVELS: usize = 3;
+
+/// The two ways to draw the terrain.
+enum GroundPass {
+    Live(Surface),
+    Baked(Box<Baked>),
+}
 
 pub struct Full {
     ground: Arc<Ground>,
     landscape: Landscape,
+    /// Metres of the world to one of life.
+    scale: f32,
     options: RenderOptions,
-    colouring: Colouring,
+    switches: Switches,
     lighting: Lighting,
     shade: Shade,
     shadow_map: ShadowMap,
-    surface: Surface,
-    lit_models: Pipeline,
+    casters: ModelPipelines,
+    lit_models: ModelPipelines,
+    ground_pass: GroundPass,
     trees: Option<Trees>,
+    grass: Option<Grass>,
     water: Option<Water>,
     sky: Option<Sky>,
     has_casters: bool,
-    /// Metres out to which the near pipeline is needed.
+    /// The distances at which the finest textures have faded, and the near band ends.
+    fine_end: f32,
     near_end: f32,
 }
 
 impl Full {
-    pub fn tile_style(ground: &Ground, options: &RenderOptions) -> TileStyle {
-        let scale = Landscape::new(&ground.terrain, None).scale * ground.height_scale;
-        TileStyle {
-            mip_levels: 3,
-            water_level: water_level(ground, options).unwrap_or(-1e30),
-            depth_range: WATER_DEPTH_RANGE * scale,
-        }
-    }
-
     pub fn new(
         canvas: &Canvas,
         ground: &Arc<Ground>,
@@ -78,57 +83,75 @@ impl Full {
     ) -> Result<Self, RenderError> {
         let (gpu, is_high) = (canvas.gpu(), options.quality == Quality::High);
         let landscape = Landscape::new(&ground.terrain, options.water_level);
-        let colouring = match (&options.drape, &options.texture) {
-            (Some(_), _) => Colouring::Drape,
-            (_, Some(_)) => Colouring::Texture,
-            _ => Colouring::Materials,
-        };
+        let scale = landscape.scale * ground.height_scale;
         let shade = Shade::new(gpu, ground, &landscape, options.quality)?;
-        let shadow_map = ShadowMap::new(gpu, if is_high { 4096 } else { 1024 })?;
+        let shadow_map = ShadowMap::new(gpu, options.quality, scale)?;
         let lighting =
-            Lighting::new(gpu, options, &chunks.atlas, &shade.texture, &shadow_map.texture)?;
-        let bindings = &lighting.bindings;
-        let lit_models = PipelineDesc {
-            name: "lit models",
-            vertex_shader: spirv!("model.vert"),
-            fragment_shader: spirv!("model.frag"),
-            bindings: Some(bindings),
-            ..Models::describe()
-        };
-        let has_clouds = is_high && options.has(Feature::Clouds);
+            Lighting::new(gpu, options, &chunks.atlas, &shade.texture, &shadow_map.target.texture)?;
+        let (switches, variant) = (Switches::new(options), Variant::default());
+        let workshop = Workshop { canvas, target: None, bindings: &lighting.bindings, switches };
+        let has_grass =
+            is_high && options.grows(Feature::Grass) && Grass::can_grow_on(ground, scale);
         Ok(Self {
-            surface: Surface::new(canvas, bindings, options, colouring, Variant::default())?,
-            lit_models: Pipeline::new(canvas, &lit_models)?,
-            trees: (colouring == Colouring::Materials && options.has(Feature::Trees))
+            casters: ModelPipelines::casting(Workshop {
+                target: Some(&shadow_map.target),
+                ..workshop
+            })?,
+            lit_models: ModelPipelines::lit(
+                workshop,
+                if is_high { Band::Near } else { Band::Far },
+            )?,
+            ground_pass: match !is_high && options.has(Feature::Baking) {
+                true => GroundPass::Baked(Box::new(Baked::new(workshop, &lighting, variant)?)),
+                false => GroundPass::Live(Surface::new(workshop, variant)?),
+            },
+            trees: (options.grows(Feature::Trees))
                 .then(|| Trees::new(gpu, &landscape, options.quality))
                 .transpose()?,
-            water: water_level(ground, options)
-                .map(|level| Water::new(canvas, bindings, level))
-                .transpose()?,
-            sky: options
-                .has(Feature::Sky)
-                .then(|| Sky::new(canvas, bindings, has_clouds))
-                .transpose()?,
+            grass: has_grass.then(|| Grass::new(workshop, scale)).transpose()?,
+            water: water(workshop, &lighting, ground, options, variant)?,
+            sky: options.has(Feature::Sky).then(|| Sky::new(workshop)).transpose()?,
             ground: ground.clone(),
             options: options.without_pictures(),
             landscape,
-            colouring,
+            scale,
+            switches,
             lighting,
             shade,
             shadow_map,
             has_casters: false,
+            fine_end: 0.0,
             near_end: 0.0,
         })
     }
 
+    pub fn tile_style(&self) -> TileStyle {
+        TileStyle {
+            mip_levels: ATLAS_MIP_LEVELS,
+            water_level: water_level(&self.ground, &self.options).unwrap_or(-1e30),
+            depth_range: water::DEPTH_RANGE * self.scale,
+        }
+    }
+
     pub fn set_variant(&mut self, canvas: &Canvas, variant: Variant) -> gpu::Result<()> {
-        self.surface =
-            Surface::new(canvas, &self.lighting.bindings, &self.options, self.colouring, variant)?;
+        let (lighting, switches) = (&self.lighting, self.switches);
+        let workshop = Workshop { canvas, target: None, bindings: &lighting.bindings, switches };
+        match &mut self.ground_pass {
+            GroundPass::Live(surface) => *surface = Surface::new(workshop, variant)?,
+            GroundPass::Baked(baked) => baked.set_variant(workshop, variant)?,
+        }
+        self.water = water(workshop, lighting, &self.ground, &self.options, variant)?;
         Ok(())
     }
 
+    fn is_baked(&self) -> bool {
+        matches!(self.ground_pass, GroundPass::Baked(_))
+    }
+
     pub fn is_streaming(&self) -> bool {
-        self.shade.is_streaming() || self.trees.as_ref().is_some_and(Trees::is_streaming)
+        self.shade.is_streaming()
+            || self.trees.as_ref().is_some_and(Trees::is_streaming)
+            || matches!(&self.ground_pass, GroundPass::Baked(baked) if baked.is_streaming())
     }
 
     /// The sun's colour, with its brightest channel at most 1.
@@ -143,12 +166,7 @@ impl Full {
         (atmosphere.sky_light * 0.6 + atmosphere.sun_light * 0.12).sqrt()
     }
 
-    /// Metres of the world to one of life.
-    fn scale(&self) -> f32 {
-        self.landscape.scale * self.ground.height_scale
-    }
-
-    /// `altitude` is the eye's height over the ground below it, if there is any.
+    /// Brings the light, and all that stands near the eye, up to date.
     pub fn prepare(
         &mut self,
         canvas: &Canvas,
@@ -156,108 +174,96 @@ impl Full {
         eye: &Eye,
         placement: Placement,
         chunks: &Chunks,
-        altitude: Option<f32>,
+        tree: &Quadtree,
     ) -> Result<(), RenderError> {
         let (gpu, to_sun, wait) = (canvas.gpu(), scene.sun.direction(), scene.wait_for_terrain);
         let nearest =
             chunks.visible.iter().map(|chunk| chunk.distance).fold(f32::INFINITY, f32::min);
         self.lighting.set_sun(gpu, to_sun)?;
         self.shade.update(gpu, eye, nearest, eye.in_ground(to_sun), wait)?;
-
-        // It doubles as the camera climbs, since what is seen from higher up is further off.
-        let smallest = SMALLEST_SHADOW_RADIUS
-            * self.scale()
-            * if self.options.quality == Quality::High { 2.0 } else { 1.0 };
-        let radius = smallest
-            * (3.0 * altitude.unwrap_or(nearest).min(1e9) / smallest).max(1.0).log2().ceil().exp2();
-        // At fast quality, only what is near casts.
-        let radius = if self.options.quality == Quality::Fast && scene.models.is_empty() {
-            smallest
-        } else {
-            radius
-        };
-        let centre = eye.position + scene.camera.forward() * f64::from(radius) * 0.75;
-        let has_shadows = self.options.has(Feature::Shadows) && to_sun.y > 0.0;
-        self.shadow_map.aim(eye.position, centre, radius, to_sun);
+        self.shadow_map.aim(scene, tree.altitude(eye.view.eye).unwrap_or(nearest));
         if let Some(trees) = &mut self.trees {
             trees.update(eye, placement.to_world(), &self.shadow_map, wait)?;
         }
-        self.has_casters = has_shadows
+        if let Some(grass) = &mut self.grass {
+            grass.update(tree, &self.ground, chunks, eye);
+        }
+        if let Some(water) = &mut self.water {
+            water.update(canvas, &self.lighting, chunks)?;
+        }
+        self.has_casters = self.options.has(Feature::Shadows)
+            && to_sun.y > 0.0
             && (!scene.models.is_empty() || self.trees.as_ref().is_some_and(Trees::casts_shadows));
+        self.measure_bands(eye.view.focal_length);
+        self.lighting.uniforms.write(&self.uniforms(scene, eye))?;
 
-        // The finest textures have faded to their means by then.
-        let fine_end = self.scale()
-            * eye.view.focal_length
-            * if self.options.quality == Quality::High { 2.5 } else { 0.3 };
-        self.near_end = if self.has_casters { fine_end.max(1.75 * radius) } else { fine_end };
-        Ok(self.lighting.uniforms.write(&self.uniforms(scene, eye, fine_end))?)
+        if let GroundPass::Baked(baked) = &mut self.ground_pass {
+            let circumstances = Circumstances {
+                ground: &self.ground,
+                shade: &self.shade,
+                to_sun: eye.in_ground(to_sun),
+                focal_length: eye.view.focal_length,
+                scale: self.scale,
+                wait,
+            };
+            if !baked.plan(&chunks.visible, &circumstances) {
+                let remedy = "too many chunks are in view to bake; raise the pixel error";
+                return Err(RenderError::Invalid(remedy));
+            }
+        }
+        Ok(())
     }
 
-    fn uniforms(&self, scene: &Scene, eye: &Eye, fine_end: f32) -> Uniforms {
-        let (ground, atmosphere, to_sun) =
-            (&*self.ground, &self.lighting.atmosphere, scene.sun.direction());
-        let (scale, strength) = (self.scale(), |feature| f32::from(self.options.has(feature)));
-        let life_eye = eye.view.eye / f64::from(scale);
-        let (shade_place, shade_layout) = self.shade.uniforms(eye);
-        // Sunlight that the ground throws back.
-        let bounce =
-            atmosphere.sun_light * Vec3::new(0.075, 0.075, 0.05) * (0.15 + to_sun.y.max(0.0));
-        let (above, below) =
-            (atmosphere.sky_light * 1.45 + bounce * 0.7, atmosphere.sky_light * 0.25 + bounce);
-        // It is thinned from high up, where a whole map should be seen clearly.
-        let haze = strength(Feature::Haze) / 1000.0 / (life_eye.y as f32 / 9000.0).clamp(1.0, 2.5);
-        Uniforms {
-            to_clip: eye.relative_to_clip,
-            clip_to_direction: eye.relative_to_clip.inverse(),
-            from_cells: eye.from_cells,
-            ground_to_world: Mat4::from_mat3(eye.ground_to_world),
-            to_shadow_map: self.shadow_map.to_clip,
-            to_sun,
-            seconds: (scene.seconds % CLOCK_PERIOD) as f32,
-            sun_in_ground: eye.in_ground(to_sun),
-            shadow_texel: f32::from(self.has_casters) * 2.0 * self.shadow_map.radius
-                / self.shadow_map.texture.size().x as f32,
-            sun_light: atmosphere.sun_light,
-            least_sun: 1.0 - strength(Feature::Shadows),
-            sky_light: atmosphere.sky_light,
-            hollow_strength: strength(Feature::SkyLight),
-            air: atmosphere::RAYLEIGH * haze,
-            dust: atmosphere::MIE * haze,
-            life_eye: life_eye
-                .rem_euclid(DVec3::splat(TEXTURE_PERIOD))
-                .with_y(life_eye.y)
-                .as_vec3(),
-            life_scale: scale.recip(),
-            wall_light: (above + below) / 2.0,
-            up_light: (above - below) / 2.0,
-            shade_place,
-            shade_layout,
-            drape: drape_mapping(ground, eye),
-            snow_line: self.landscape.snow_line / self.landscape.scale,
-            water_level: water_level(ground, &self.options).unwrap_or(0.0),
-            world_end: if ground.last.is_some() {
-                1e30
-            } else {
-                (VIEW_CELLS * ground.cell.min_element()) as f32
-            },
-            fine_end,
-            fine_eye: life_eye.xz().rem_euclid(DVec2::splat(FINE_PERIOD)).as_vec2(),
+    fn measure_bands(&mut self, focal_length: f32) {
+        // The distance at which one metre of life spans a pixel.
+        let metre = self.scale * focal_length;
+        let smallest_chunk = LEAF_CELLS as f32 * self.ground.cell.max_element() as f32;
+        (self.near_end, self.fine_end) = match self.is_baked() {
+            // Beyond its width, the smallest chunk's largest square is fine enough by itself.
+            true => (0.1 * metre, smallest_chunk.clamp(0.1 * metre, 2.5 * metre)),
+            false => (2.5 * metre, 2.5 * metre),
+        };
+        if self.has_casters {
+            self.near_end = self.near_end.max(self.shadow_map.reach());
+        }
+        if !self.options.has(Feature::FarShading) {
+            self.near_end = f32::INFINITY;
         }
     }
 
-    /// The passes that come before anything is drawn to the canvas.
-    pub fn draw_shadows(&self, frame: &mut Frame, models: &Models) -> gpu::Result<()> {
-        if !self.has_casters {
-            return Ok(());
+    /// To be called once the frame that was prepared has been submitted.
+    pub fn confirm_frame(&mut self) {
+        if let GroundPass::Baked(baked) = &mut self.ground_pass {
+            baked.confirm();
         }
-        frame.pass_into("shadows", &self.shadow_map.texture, |pass| {
-            self.shadow_map.begin(pass)?;
-            models.draw(pass)?;
-            self.trees.iter().try_for_each(|trees| trees.draw_casters(pass))
-        })
     }
 
-    /// The solid world.
+    /// The passes that draw to textures, which come before any that draws to the canvas.
+    pub fn draw_textures(
+        &self,
+        frame: &mut Frame,
+        chunks: &Chunks,
+        eye: &Eye,
+        models: &Models,
+    ) -> gpu::Result<()> {
+        if let GroundPass::Baked(baked) = &self.ground_pass {
+            baked.bake(frame, chunks)?;
+        }
+        if self.has_casters {
+            frame.pass_into("shadows", &self.shadow_map.target, |pass| {
+                pass.pipeline(&self.casters.solid)?;
+                models.draw(pass)?;
+                self.trees.iter().try_for_each(|trees| trees.draw_casters(pass, &self.casters))
+            })?;
+        }
+        if let Some(reflection) = self.water.as_ref().and_then(Water::reflection) {
+            let push = ChunkPush { cells_to_clip: eye.cells_to_clip() };
+            reflection.draw(frame, chunks, &push, models, self.trees.as_ref())?;
+        }
+        Ok(())
+    }
+
+    /// The solid world. What stands on the ground comes first, so that what it hides is never shaded.
     pub fn draw_solids(
         &self,
         frame: &mut Frame,
@@ -265,33 +271,52 @@ impl Full {
         eye: &Eye,
         models: &Models,
     ) -> gpu::Result<()> {
-        // Trees first: what they hide of the ground is then never shaded.
         if let Some(trees) = &self.trees {
-            frame.pass("trees", |pass| {
-                pass.pipeline(&self.lit_models).and_then(|()| trees.draw(pass))
-            })?;
+            frame.pass("trees", |pass| trees.draw(pass, &self.lit_models))?;
+        }
+        if let Some(grass) = &self.grass {
+            frame.pass("grass", |pass| grass.draw(pass))?;
         }
         frame.pass("models", |pass| {
-            pass.pipeline(&self.lit_models).and_then(|()| models.draw(pass))
+            pass.pipeline(&self.lit_models.solid).and_then(|()| models.draw(pass))
         })?;
-        frame.pass("terrain", |pass| self.surface.draw(pass, chunks, eye, self.near_end))
+        frame.pass("terrain", |pass| self.draw_ground(pass, chunks, eye))
+    }
+
+    fn draw_ground(&self, pass: &mut Pass, chunks: &Chunks, eye: &Eye) -> gpu::Result<()> {
+        let band = guard_band(pass, self.options.has(Feature::GuardBand));
+        let push = ChunkPush { cells_to_clip: band * eye.cells_to_clip() };
+        match &self.ground_pass {
+            GroundPass::Live(surface) => surface.draw(pass, chunks, &push, self.near_end),
+            GroundPass::Baked(baked) => {
+                baked.draw(pass, chunks, &push, [self.near_end, self.fine_end])
+            }
+        }
     }
 
     /// What lies behind the solid world, and what is blended over it.
-    pub fn draw_sky_and_water(
-        &self,
-        frame: &mut Frame,
-        chunks: &Chunks,
-        eye: &Eye,
-    ) -> gpu::Result<()> {
+    pub fn draw_sky_and_water(&self, frame: &mut Frame, eye: &Eye) -> gpu::Result<()> {
         if let Some(sky) = &self.sky {
             frame.pass("sky", |pass| sky.draw(pass))?;
         }
         if let Some(water) = &self.water {
-            frame.pass("water", |pass| water.draw(pass, chunks, eye))?;
+            let push = ChunkPush { cells_to_clip: eye.cells_to_clip() };
+            frame.pass("water", |pass| water.draw(pass, &push))?;
         }
         Ok(())
     }
+}
+
+fn water(
+    workshop: Workshop,
+    lighting: &Lighting,
+    ground: &Ground,
+    options: &RenderOptions,
+    variant: Variant,
+) -> gpu::Result<Option<Water>> {
+    let reflects = options.quality == Quality::High && options.has(Feature::Reflections);
+    let create = |level| Water::new(workshop, lighting, level, reflects, variant);
+    water_level(ground, options).map(create).transpose()
 }
 
 /// In ground space.

@@ -28,6 +28,8 @@ pub struct Shade {
     coarsest: u32,
     /// What the texture holds, the largest first.
     squares: Vec<Arc<Square>>,
+    /// The finest square that still lies round the eye, counted from the finest of all.
+    first_usable: u32,
     worker: Workers<Update>,
 }
 
@@ -56,6 +58,7 @@ impl Shade {
             finest,
             coarsest,
             squares: Vec::new(),
+            first_usable: 0,
             worker: Workers::new(),
         })
     }
@@ -112,7 +115,35 @@ impl Shade {
             });
             self.collect(gpu, wait)?;
         }
+        self.first_usable = self.finest_level_round(place) - self.finest;
         Ok(())
+    }
+
+    /// `place` is in cells.
+    fn finest_level_round(&self, place: DVec2) -> u32 {
+        let regions = self.squares.iter().skip(1).map(|square| square.plan.region);
+        let covering = regions.take_while(|region| {
+            let centre = ((region.origin + i64::from(self.side / 2)) << region.level).as_dvec2();
+            (centre - place).abs().max_element() + self.reach(region.level)
+                <= f64::from(self.side << region.level) / 2.0
+        });
+        covering.last().map_or(self.coarsest, |region| region.level)
+    }
+
+    /// The sun that the texture was made for, in ground space.
+    pub fn to_sun(&self) -> Vec3 {
+        self.squares.first().map_or(Vec3::ZERO, |square| square.plan.to_sun)
+    }
+
+    /// The finest square that reaches this many metres from the eye.
+    pub fn square_at(&self, away: f32) -> u32 {
+        let wanted = (away / self.nearest_reach()).log2().ceil() as u32;
+        wanted.clamp(self.first_usable, self.coarsest - self.finest)
+    }
+
+    /// The finest square's, in metres.
+    fn nearest_reach(&self) -> f32 {
+        (self.reach(self.finest) * self.ground.cell.min_element()) as f32
     }
 
     fn collect(&mut self, gpu: &Gpu, wait: bool) -> Result<(), RenderError> {
@@ -138,27 +169,17 @@ impl Shade {
     /// `shade_place` and `shade_layout` of `shaders/include/shade.glsl`.
     pub fn uniforms(&self, eye: &Eye) -> (Vec4, Vec4) {
         let place = eye.view.eye.xz() / self.ground.cell;
-        let still_covers = |square: &&Arc<Square>| {
-            let region = square.plan.region;
-            let centre = ((region.origin + i64::from(self.side / 2)) << region.level).as_dvec2();
-            (centre - place).abs().max_element() + self.reach(region.level)
-                <= f64::from(self.side << region.level) / 2.0
-        };
-        let finest_current = self.squares.iter().skip(1).take_while(still_covers).last();
-        let first =
-            finest_current.map_or(self.coarsest, |square| square.plan.region.level) - self.finest;
         let period = I64Vec2::splat(i64::from(self.side) << self.coarsest);
         let wrapped: DVec2 = eye.cell.rem_euclid(period).as_dvec2() + (place - eye.cell.as_dvec2());
         let per_cell = f64::from(self.side << self.finest).recip();
-        let nearest_metres = self.reach(self.finest) * self.ground.cell.min_element();
         (
             (wrapped * per_cell)
                 .extend(per_cell / self.ground.cell.x)
                 .extend(per_cell / self.ground.cell.y)
                 .as_vec4(),
             Vec4::new(
-                nearest_metres.recip() as f32,
-                first as f32,
+                self.nearest_reach().recip(),
+                self.first_usable as f32,
                 (self.coarsest - self.finest) as f32,
                 0.5 / self.side as f32,
             ),

@@ -2,67 +2,71 @@
 
 use glam::{DMat3, DVec3, Mat4, UVec2, Vec3};
 
-use crate::gpu::{Cull, Gpu, Pass, Pipeline, PipelineDesc, Result, Texture};
-use crate::render::models::Models;
+use crate::gpu::{Gpu, Result, Target};
+use crate::render::{Quality, Scene};
 
 /// How far along the light the map reaches each way, in radii.
 const DEPTH: f64 = 3.0;
-
-crate::block! {
-    pub struct CasterPush {
-        to_clip: Mat4,
-    }
-}
+/// How far ahead of the eye its centre is, likewise.
+const LEAD: f32 = 0.75;
 
 pub struct ShadowMap {
-    pub texture: Texture,
-    pipeline: Pipeline,
+    pub target: Target,
     /// From the world, relative to the eye.
     pub to_clip: Mat4,
     /// Of the ball that it covers.
     pub radius: f32,
+    smallest_radius: f32,
+    quality: Quality,
 }
 
 impl ShadowMap {
-    pub fn new(gpu: &Gpu, side: u32) -> Result<Self> {
-        let texture = Texture::depth_target(gpu, "shadow map", UVec2::splat(side))?;
-        let desc = PipelineDesc {
-            name: "shadow casters",
-            vertex_shader: spirv!("caster.vert"),
-            fragment_shader: spirv!("caster.frag"),
-            // Foliage is open at the back, and blocks light from either side.
-            cull: Cull::None,
-            ..Models::describe()
+    /// `scale` is the metres of the world to one of life.
+    pub fn new(gpu: &Gpu, quality: Quality, scale: f32) -> Result<Self> {
+        let (side, radius) = match quality {
+            Quality::Fast => (1024, 90.0 * scale),
+            Quality::High => (4096, 180.0 * scale),
         };
-        let pipeline = Pipeline::for_texture(gpu, &texture, &desc)?;
-        Ok(Self { texture, pipeline, to_clip: Mat4::IDENTITY, radius: 0.0 })
+        let target = Target::depth(gpu, "shadow map", UVec2::splat(side))?;
+        Ok(Self { target, to_clip: Mat4::IDENTITY, radius, smallest_radius: radius, quality })
     }
 
-    /// Covers a ball about `centre`. The map moves by whole texels, so that shadows don't swim.
-    pub fn aim(&mut self, eye: DVec3, centre: DVec3, radius: f32, to_sun: Vec3) {
+    /// A texel's width in metres.
+    pub fn texel(&self) -> f32 {
+        2.0 * self.radius / self.target.texture.size().x as f32
+    }
+
+    /// How far from the eye its shadows may fall.
+    pub fn reach(&self) -> f32 {
+        (1.0 + LEAD) * self.radius
+    }
+
+    /// Covers a ball ahead of the camera, which is `altitude` over the ground.
+    pub fn aim(&mut self, scene: &Scene, altitude: f32) {
+        // What is seen from higher up is further off. At fast quality, trees cast only when near.
+        let grows = self.quality == Quality::High || !scene.models.is_empty();
+        let wanted = if grows { 3.0 * altitude.min(1e9) / self.smallest_radius } else { 1.0 };
+        self.radius = self.smallest_radius * wanted.max(1.0).log2().ceil().exp2();
+
+        let (eye, to_sun) = (scene.camera.position, scene.sun.direction());
+        let centre = eye + scene.camera.forward() * f64::from(LEAD * self.radius);
         let toward = to_sun.as_dvec3().normalize();
         let across = DVec3::Y.cross(toward).normalize_or(DVec3::X);
         let to_light = DMat3::from_cols(across, toward.cross(across), toward).transpose();
-        let texel = 2.0 * f64::from(radius) / f64::from(self.texture.size().x);
+        // The map moves by whole texels, so that shadows don't swim.
+        let texel = f64::from(self.texel());
         let snapped = (to_light * centre / texel).round() * texel;
-        let scale = DVec3::new(1.0, 1.0, 0.5 / DEPTH) / f64::from(radius);
+        let scale = DVec3::new(1.0, 1.0, 0.5 / DEPTH) / f64::from(self.radius);
         let offset = (to_light * eye - snapped) * scale + DVec3::Z * 0.5;
         self.to_clip = Mat4::from_mat3_translation(
             (DMat3::from_diagonal(scale) * to_light).as_mat3(),
             offset.as_vec3(),
         );
-        self.radius = radius;
     }
 
     /// Whether something of this size, at a place relative to the eye, may fall on the map.
     pub fn covers(&self, place: Vec3, size: f32) -> bool {
         let clip = self.to_clip.transform_point3(place);
         clip.truncate().length() < 1.0 + size / self.radius && (0.0..1.0).contains(&clip.z)
-    }
-
-    /// Sets the pipeline that casters are then drawn with.
-    pub fn begin(&self, pass: &mut Pass) -> Result<()> {
-        pass.pipeline(&self.pipeline)?;
-        pass.push(&CasterPush { to_clip: self.to_clip })
     }
 }

@@ -1,21 +1,23 @@
 //! The sky, the sun's disc and clouds. It is drawn last, so only where nothing else is.
 
-use crate::gpu::{Bindings, Canvas, Depth, Pass, Pipeline, PipelineDesc, Result};
+use super::workshop::Workshop;
+use crate::gpu::{Depth, Pass, Pipeline, PipelineDesc, Result};
+
+/// In radians. It is twice the real sun's, so that a ridge hides the flare over a few frames.
+pub const SUN_RADIUS: f32 = 0.009;
 
 pub struct Sky(Pipeline);
 
 impl Sky {
-    pub fn new(canvas: &Canvas, bindings: &Bindings, has_clouds: bool) -> Result<Self> {
+    pub fn new(workshop: Workshop) -> Result<Self> {
         let desc = PipelineDesc {
             name: "sky",
             vertex_shader: spirv!("sky.vert"),
             fragment_shader: spirv!("sky.frag"),
-            constants: &[has_clouds.into()],
-            bindings: Some(bindings),
             depth: Depth::Test,
             ..Default::default()
         };
-        Pipeline::new(canvas, &desc).map(Self)
+        workshop.pipeline(desc).map(Self)
     }
 
     pub fn draw(&self, pass: &mut Pass) -> Result<()> {

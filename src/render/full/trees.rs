@@ -4,39 +4,57 @@ use std::f32::consts::TAU;
 
 use glam::{DAffine3, Mat4, Quat, Vec3};
 
+use super::lit_models::ModelPipelines;
 use super::shadow_map::ShadowMap;
 use crate::gpu::{Gpu, Pass, Result};
 use crate::heights::{Landscape, Prop, PropKind};
+use crate::render::Quality;
 use crate::render::chunks::Eye;
 use crate::render::models::{ModelInstance, ShapeBuffers};
-use crate::render::{Quality, shapes};
+use crate::render::shapes::{self, ShapeMesh};
 use crate::terrain::{Frustum, Plots, Thinning, WorkerPanic};
 
 const DETAILS: usize = 3;
+const COARSEST: usize = DETAILS - 1;
+/// In the order of `PropKind`.
+const KINDS: [fn(usize) -> ShapeMesh; 3] = [shapes::conifer, shapes::broadleaf, shapes::boulder];
+
+/// By detail and by kind.
+type Instances = [[Vec<ModelInstance>; KINDS.len()]; DETAILS];
 
 pub struct Trees {
     plots: Plots,
+    thinning: Thinning,
     /// Where the second and third meshes take over, in heights of the thing seen.
-    coarser_from: [f32; DETAILS - 1],
-    meshes: Vec<ShapeBuffers>,
-    /// This frame's instances of each mesh: those in view, and those on the shadow map.
-    seen: Vec<Vec<ModelInstance>>,
-    casters: Vec<Vec<ModelInstance>>,
+    coarser_from: [f32; COARSEST],
+    /// By detail and by kind.
+    meshes: Vec<Vec<ShapeBuffers>>,
+    /// This frame's: those in view, and those on the shadow map.
+    seen: Instances,
+    casters: Instances,
 }
 
 impl Trees {
     pub fn new(gpu: &Gpu, landscape: &Landscape, quality: Quality) -> Result<Self> {
-        let kinds = [shapes::conifer, shapes::broadleaf, shapes::boulder];
-        let meshes = kinds
-            .iter()
-            .flat_map(|kind| (0..DETAILS).map(|detail| ShapeBuffers::new(gpu, &kind(detail))));
-        let meshes: Vec<_> = meshes.collect::<Result<_>>()?;
+        let upload =
+            |detail| KINDS.iter().map(|kind| ShapeBuffers::new(gpu, &kind(detail))).collect();
         let (coarser_from, thinning) = match quality {
-            Quality::Fast => ([6.0, 20.0], Thinning { from: 26.0, until: 70.0 }),
-            Quality::High => ([15.0, 45.0], Thinning { from: 80.0, until: 170.0 }),
+            Quality::Fast => ([2.5, 12.0], Thinning { from: 24.0, until: 64.0 }),
+            Quality::High => ([10.0, 60.0], Thinning { from: 90.0, until: 190.0 }),
         };
-        let (seen, casters) = (vec![Vec::new(); meshes.len()], vec![Vec::new(); meshes.len()]);
-        Ok(Self { plots: Plots::new(landscape, thinning), coarser_from, meshes, seen, casters })
+        Ok(Self {
+            plots: Plots::new(landscape, thinning),
+            thinning,
+            coarser_from,
+            meshes: (0..DETAILS).map(upload).collect::<Result<_>>()?,
+            seen: Default::default(),
+            casters: Default::default(),
+        })
+    }
+
+    /// Where the last tall tree is gone, in life-size metres.
+    pub fn reach(&self) -> f32 {
+        self.thinning.until * Prop::TALLEST
     }
 
     pub fn is_streaming(&self) -> bool {
@@ -44,7 +62,7 @@ impl Trees {
     }
 
     pub fn casts_shadows(&self) -> bool {
-        self.casters.iter().any(|instances| !instances.is_empty())
+        self.casters.iter().flatten().any(|instances| !instances.is_empty())
     }
 
     /// `to_world` places the terrain's source.
@@ -65,7 +83,7 @@ impl Trees {
             Vec3::ZERO.clamp(low, high).length() * size < 2.0 * shadow_map.radius
         };
 
-        self.seen.iter_mut().chain(&mut self.casters).for_each(Vec::clear);
+        self.seen.iter_mut().chain(&mut self.casters).flatten().for_each(Vec::clear);
         let from = to_world.inverse().transform_point3(eye.position);
         self.plots.visit(
             from,
@@ -82,28 +100,42 @@ impl Trees {
                         .iter()
                         .filter(|&&from| place.length() > from * prop.height)
                         .count();
-                    let mesh =
-                        |detail: usize| prop.kind as usize * DETAILS + detail.min(DETAILS - 1);
-                    self.seen[mesh(detail)].extend(is_seen.then_some(instance));
-                    self.casters[mesh(detail + 1)].extend(casts.then_some(instance));
+                    let (kind, coarser) = (prop.kind as usize, (detail + 1).min(COARSEST));
+                    self.seen[detail][kind].extend(is_seen.then_some(instance));
+                    self.casters[coarser][kind].extend(casts.then_some(instance));
                 }
             },
         )
     }
 
-    /// Draws them with the pipeline that is set.
-    pub fn draw(&self, pass: &mut Pass) -> Result<()> {
-        self.meshes
-            .iter()
-            .zip(&self.seen)
-            .try_for_each(|(mesh, instances)| mesh.draw(pass, instances))
+    pub fn draw(&self, pass: &mut Pass, pipelines: &ModelPipelines) -> Result<()> {
+        self.draw_all(pass, pipelines, &self.seen, 0)
     }
 
-    pub fn draw_casters(&self, pass: &mut Pass) -> Result<()> {
-        self.meshes
-            .iter()
-            .zip(&self.casters)
-            .try_for_each(|(mesh, instances)| mesh.draw(pass, instances))
+    /// Ripples hide that each tree takes the next coarser mesh.
+    pub fn draw_reflected(&self, pass: &mut Pass, pipelines: &ModelPipelines) -> Result<()> {
+        self.draw_all(pass, pipelines, &self.seen, 1)
+    }
+
+    pub fn draw_casters(&self, pass: &mut Pass, pipelines: &ModelPipelines) -> Result<()> {
+        self.draw_all(pass, pipelines, &self.casters, 0)
+    }
+
+    fn draw_all(
+        &self,
+        pass: &mut Pass,
+        pipelines: &ModelPipelines,
+        instances: &Instances,
+        coarser_by: usize,
+    ) -> Result<()> {
+        for (detail, instances) in instances.iter().enumerate() {
+            let detail = (detail + coarser_by).min(COARSEST);
+            pass.pipeline(if detail < COARSEST { &pipelines.cut_out } else { &pipelines.distant })?;
+            for (mesh, instances) in self.meshes[detail].iter().zip(instances) {
+                mesh.draw(pass, instances)?;
+            }
+        }
+        Ok(())
     }
 }
 

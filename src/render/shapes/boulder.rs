@@ -1,11 +1,11 @@
 //! A boulder: one convex, chipped solid, sampled more or less finely.
 
-use glam::{Vec3, vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 
-use super::mesh::{ShapeMesh, ShapeVertex, face_normal};
+use super::mesh::{ShapeMesh, ShapeVertex, Tile, face_normal};
 use super::organic::{Random, dome, shade, spiral};
 
-const STONE: [Vec3; 2] = [vec3(66.0, 64.0, 56.0), vec3(152.0, 147.0, 138.0)];
+const STONE: [Vec3; 2] = [vec3(66.0, 66.0, 56.0), vec3(138.0, 134.0, 125.0)];
 const CUTS: usize = 13;
 const CENTRE: Vec3 = vec3(0.0, 0.3, 0.0);
 
@@ -41,8 +41,15 @@ pub(crate) fn boulder(detail: usize) -> ShapeMesh {
             let mottle = 0.07 * corner.dot(vec3(37.0, 59.0, 43.0)).sin();
             let light = 0.3 + 0.55 * corner.y.max(0.0).sqrt() + mottle + tone;
             ShapeVertex::new(corner, facet + 0.4 * (corner - CENTRE), shade(STONE, light))
+                .on(Tile::Stone, unwrapped(corner))
         });
         mesh.add(vertices, [[0, 1, 2]]);
     }
     mesh.fitted(vec3(-width, -0.2, -0.8 * width), vec3(width, 1.0, 0.8 * width))
+}
+
+/// Flattens a dome into a disc, with its top in the middle.
+fn unwrapped(point: Vec3) -> Vec2 {
+    let from_top = (point - CENTRE).angle_between(Vec3::Y);
+    0.5 + point.xz().normalize_or_zero() * (0.2 * from_top).min(0.5)
 }

@@ -1,52 +1,43 @@
-//! A broadleaved tree: lobes of foliage which, close up, are covered in sprays of leaves.
+//! A broadleaved tree: sprays of leaves in lobes at the ends of limbs or, from afar, one ball.
 
 use glam::{Quat, Vec3, vec3};
 
-use super::mesh::{ShapeMesh, ShapeVertex};
-use super::organic::{Random, add_wood, compass, dome, shade, spiral};
+use super::mesh::{ShapeMesh, ShapeVertex, Tile};
+use super::organic::{Random, add_card, add_wood, compass, dome, shade, spiral};
 
-const LEAVES: [Vec3; 2] = [vec3(22.0, 38.0, 18.0), vec3(96.0, 122.0, 58.0)];
-const CROWN_CENTRE: Vec3 = vec3(0.0, 0.53, 0.0);
-const CROWN_RADII: Vec3 = vec3(0.38, 0.47, 0.38);
-const LOBES: usize = 9;
+const LEAVES: [Vec3; 2] = [vec3(26.0, 42.0, 20.0), vec3(98.0, 122.0, 58.0)];
+const CROWN_CENTRE: Vec3 = vec3(0.0, 0.54, 0.0);
+const CROWN_RADII: Vec3 = vec3(0.39, 0.47, 0.39);
+const LOBES: usize = 14;
 
 struct Lobe {
     centre: Vec3,
     radius: f32,
 }
 
-/// A broadleaved tree of about 700, 100 or 17 triangles.
+/// A broadleaved tree of about 600, 90 or 17 triangles.
 pub(crate) fn broadleaf(detail: usize) -> ShapeMesh {
     let mut mesh = ShapeMesh::default();
     let random = &mut Random(5);
     let lobes: [Lobe; LOBES] = std::array::from_fn(|lobe| {
-        let place = spiral(lobe, LOBES, -0.75) * CROWN_RADII * random.range(0.55, 0.74);
+        let place = spiral(lobe, LOBES, -0.8) * CROWN_RADII * random.range(0.52, 0.85);
         // Low limbs are older and carry more.
-        let radius = random.range(0.16, 0.195) - 0.06 * place.y;
-        Lobe { centre: CROWN_CENTRE + place + random.offset(0.02), radius }
+        let radius = random.range(0.125, 0.16) - 0.06 * place.y;
+        Lobe { centre: CROWN_CENTRE + place + random.offset(0.03), radius }
     });
 
     let sides = if detail == 0 { 7 } else { 3 };
     add_wood(&mut mesh, vec3(0.0, -0.06, 0.0), vec3(0.015, 0.8, 0.0), 0.036, sides);
-    let crown = &Lobe { centre: CROWN_CENTRE, radius: 0.425 };
     match detail {
         0 => {
-            for lobe in &lobes[LOBES - 4..] {
-                add_wood(&mut mesh, Vec3::Y * random.range(0.1, 0.2), lobe.centre, 0.018, 3);
-            }
             for lobe in &lobes {
-                add_leaves(&mut mesh, random, lobe);
-                add_mass(&mut mesh, random, lobe, 3, 0.92, 0.62);
+                let fork = Vec3::Y * lobe.centre.y * random.range(0.35, 0.55);
+                add_wood(&mut mesh, fork, lobe.centre, 0.014, 3);
+                add_sprays(&mut mesh, random, lobe, 20, 0.52);
             }
-            add_mass(&mut mesh, random, crown, 5, 0.6, 0.28);
         }
-        1 => {
-            for lobe in &lobes {
-                add_mass(&mut mesh, random, lobe, 3, 1.13, 0.88);
-            }
-            add_mass(&mut mesh, random, crown, 3, 0.72, 0.35);
-        }
-        _ => add_mass(&mut mesh, random, crown, 4, 1.0, 0.8),
+        1 => lobes.iter().for_each(|lobe| add_sprays(&mut mesh, random, lobe, 3, 1.2)),
+        _ => add_ball(&mut mesh, random),
     }
     let (min, max) = mesh.bounds();
     mesh.fitted(min, max.with_y(1.0))
@@ -56,47 +47,35 @@ pub(crate) fn broadleaf(detail: usize) -> ShapeMesh {
 fn foliage(position: Vec3, lobe: &Lobe, light: f32) -> ShapeVertex {
     let in_crown = (position - CROWN_CENTRE) / CROWN_RADII;
     let in_lobe = (position - lobe.centre).normalize();
-    let exposure = 0.12 + 0.55 * in_crown.length().min(1.0) + 0.13 * in_crown.y + 0.17 * in_lobe.y;
-    let normal = in_crown + 0.7 * in_lobe + 0.55 * Vec3::Y;
+    let exposure = 0.08 + 0.62 * in_crown.length().min(1.0) + 0.13 * in_crown.y + 0.17 * in_lobe.y;
+    let normal = in_crown + 0.6 * in_lobe + 0.55 * Vec3::Y;
     ShapeVertex::new(position, normal, shade(LEAVES, exposure * light))
 }
 
-/// Fills `size` of a lobe with an uneven ball, whose flat side faces the middle of the crown.
-fn add_mass(
-    mesh: &mut ShapeMesh,
-    random: &mut Random,
-    lobe: &Lobe,
-    sides: usize,
-    size: f32,
-    light: f32,
-) {
-    let outward = (lobe.centre - CROWN_CENTRE).normalize_or(Vec3::Y);
-    let tilt =
-        Quat::from_rotation_arc(Vec3::Y, outward) * Quat::from_rotation_y(random.range(0.0, 6.0));
-    let (directions, mut triangles) = dome(2, sides, 2.2);
-    triangles.extend((2..sides).map(|corner| [sides, sides + corner, sides + corner - 1]));
+fn add_ball(mesh: &mut ShapeMesh, random: &mut Random) {
+    const SIDES: usize = 4;
+    let crown = Lobe { centre: CROWN_CENTRE, radius: 0.44 };
+    let (directions, mut triangles) = dome(2, SIDES, 2.2);
+    triangles.extend((2..SIDES).map(|corner| [SIDES, SIDES + corner, SIDES + corner - 1]));
     let vertices = directions.into_iter().map(|direction| {
-        let offset = (tilt * direction + random.offset(0.12)) * lobe.radius * size;
-        foliage(lobe.centre + offset, lobe, light * random.range(0.7, 1.3))
+        let offset = (direction + random.offset(0.12)) * crown.radius;
+        foliage(crown.centre + offset, &crown, random.range(0.6, 1.05))
     });
     mesh.add(vertices, triangles);
 }
 
-/// Scatters one-sided triangles over a lobe, except where it is buried in the crown.
-fn add_leaves(mesh: &mut ShapeMesh, random: &mut Random, lobe: &Lobe) {
-    const SPRAYS: usize = 64;
+/// Scatters cards over a lobe. `size` is half a card's side, in the lobe's radii.
+fn add_sprays(mesh: &mut ShapeMesh, random: &mut Random, lobe: &Lobe, count: usize, size: f32) {
     let tilt = Quat::from_rotation_arc(Vec3::Y, (lobe.centre - CROWN_CENTRE).normalize());
-    for spray in 0..SPRAYS {
-        let outward = tilt * spiral(spray, SPRAYS, -0.55);
-        let centre = lobe.centre + outward * lobe.radius * random.range(0.68, 1.0);
+    for spray in 0..count {
+        let outward = tilt * spiral(spray, count, -0.7);
+        let centre = lobe.centre + outward * lobe.radius * (1.3 - size) * random.range(0.6, 1.1);
         // Sprays that faced straight out would be edge-on just where they make the outline.
-        let facing = (outward + random.offset(0.8) + 0.2 * Vec3::Y).normalize();
-        let lie = Quat::from_rotation_arc(Vec3::Y, facing);
-        let (spin, light) = (random.range(0.0, 1.0), random.range(0.75, 1.25));
-        let corners = [0.0, 1.0, 2.0].map(|corner| {
-            let offset = lie * compass(spin + corner / 3.0) * random.range(0.03, 0.064);
-            foliage(centre + offset, lobe, light)
-        });
-        mesh.add(corners, [[0, 1, 2]]);
+        let lie = Quat::from_rotation_arc(Vec3::Y, (outward + random.offset(0.7)).normalize());
+        let (spin, light) = (random.range(0.0, 1.0), random.range(0.8, 1.2));
+        let [along, across] =
+            [0.0, 0.25].map(|turn| lie * compass(spin + turn) * lobe.radius * size);
+        let vertex = |place, _| foliage(place, lobe, light);
+        add_card(mesh, Tile::Spray, &[centre - along, centre + along], across, vertex);
     }
 }

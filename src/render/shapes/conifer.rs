@@ -1,32 +1,27 @@
-//! A spruce: ragged skirts of foliage which, close up, are the dark heart behind its boughs.
+//! A spruce: drooping boughs round a trunk or, from afar, two cones.
 
-use glam::{Vec3, vec3};
+use glam::{Quat, Vec3, vec3};
 
-use super::mesh::{ShapeMesh, ShapeVertex};
-use super::organic::{GOLDEN_TURN, Random, add_wood, compass, fan, shade};
+use super::mesh::{ShapeMesh, ShapeVertex, Tile};
+use super::organic::{GOLDEN_TURN, Random, add_card, add_wood, compass, fan, shade};
 
-const NEEDLES: [Vec3; 2] = [vec3(16.0, 28.0, 19.0), vec3(74.0, 102.0, 54.0)];
+const NEEDLES: [Vec3; 2] = [vec3(24.0, 38.0, 25.0), vec3(80.0, 106.0, 58.0)];
 /// The height of the lowest boughs' tips.
 const CROWN_BASE: f32 = 0.11;
 
-/// A conifer of about 700, 90 or 12 triangles.
+/// A conifer of about 700, 80 or 12 triangles.
 pub(crate) fn conifer(detail: usize) -> ShapeMesh {
     let mut mesh = ShapeMesh::default();
     let random = &mut Random(11);
     let sides = if detail == 0 { 7 } else { 3 };
-    add_wood(&mut mesh, vec3(0.0, -0.06, 0.0), vec3(0.0, 0.8, 0.0), 0.017, sides);
+    add_wood(&mut mesh, vec3(0.0, -0.06, 0.0), vec3(0.0, 0.92, 0.0), 0.017, sides);
     match detail {
-        0 => {
-            // Nearest first, so that the depth test spares the heart's pixels.
-            add_boughs(&mut mesh, random);
-            add_skirts(&mut mesh, random, &[4, 6, 6, 8, 8, 8], 0.55, 0.3);
-        }
-        1 => {
-            add_skirts(&mut mesh, random, &[4, 6, 8, 10, 10, 10, 12, 12, 12], 1.05, 0.88);
-            // Skirts have no undersides, so this fills the tree when it is seen from downhill.
-            add_skirts(&mut mesh, random, &[5], 0.7, 0.3);
-        }
-        _ => add_skirts(&mut mesh, random, &[4, 5], 0.95, 0.75),
+        0 => add_boughs(&mut mesh, random, 116, true),
+        1 => add_boughs(&mut mesh, random, 38, false),
+        _ => add_cones(&mut mesh, random),
+    }
+    if detail < 2 {
+        add_leader(&mut mesh);
     }
     mesh
 }
@@ -43,62 +38,48 @@ fn foliage(position: Vec3, lift: f32, light: f32) -> ShapeVertex {
     ShapeVertex::new(position, outward + Vec3::Y * lift, shade(NEEDLES, light * sky))
 }
 
-/// Stacks cones from the top down, with so many `sides` each and `spread` of the boughs' reach.
-fn add_skirts(mesh: &mut ShapeMesh, random: &mut Random, sides: &[usize], spread: f32, light: f32) {
-    let level = |tier: f32| 1.0 - (1.0 - CROWN_BASE) * (tier / sides.len() as f32).powf(1.1);
-    for (tier, &sides) in sides.iter().enumerate() {
-        let (hem, top) = (level(tier as f32 + 1.0), level((tier as f32 - 1.3).max(0.0)));
+fn add_cones(mesh: &mut ShapeMesh, random: &mut Random) {
+    for (sides, top, hem, top_light) in [(4, 1.0, 0.56, 0.6), (5, 0.9, CROWN_BASE, 0.25)] {
         let ring = (0..sides).map(|side| {
-            let is_notch = sides > 5 && side % 2 == 1;
-            let (length, rise, light) =
-                if is_notch { (0.6, 0.03, light * 0.5) } else { (1.0, 0.0, light) };
-            let turns = (side as f32 + random.range(-0.2, 0.2)) / sides as f32;
-            let radius = reach(hem) * spread * length * random.range(0.85, 1.15);
-            let position = compass(turns + tier as f32 * GOLDEN_TURN) * radius;
-            foliage(
-                position.with_y(hem + rise + random.range(-0.03, 0.03)),
-                0.7,
-                light * random.range(0.8, 1.2),
-            )
+            let turns = (side as f32 + random.range(-0.2, 0.2)) / sides as f32 + hem;
+            let position = compass(turns) * reach(hem) * random.range(0.85, 1.15);
+            foliage(position.with_y(hem + random.range(-0.03, 0.03)), 0.7, random.range(0.5, 0.75))
         });
-        let apex = foliage(Vec3::Y * top, 1.0, if tier == 0 { 0.6 } else { 0.2 * light });
-        mesh.add(ring.chain([apex]), fan(sides, sides));
+        mesh.add(ring.chain([foliage(Vec3::Y * top, 1.0, top_light)]), fan(sides, sides));
     }
 }
 
-fn add_boughs(mesh: &mut ShapeMesh, random: &mut Random) {
-    const BOUGHS: usize = 80;
-    for bough in 0..BOUGHS {
-        let age = ((bough as f32 + 1.0) / BOUGHS as f32).powf(0.85);
-        let height = 0.97 - (0.97 - CROWN_BASE) * age + random.range(-0.01, 0.01);
-        let turns = bough as f32 * GOLDEN_TURN + random.range(-0.05, 0.05);
-        let length = reach(height) * random.range(0.78, 1.2) + 0.008;
+/// A fine bough is bent, and has twigs hanging under it. A coarse one is wider and steeper instead.
+fn add_boughs(mesh: &mut ShapeMesh, random: &mut Random, count: usize, is_fine: bool) {
+    for bough in 0..count {
+        let age = ((bough as f32 + 1.0) / count as f32).powf(0.85);
+        let height = 0.93 - (0.93 - CROWN_BASE) * age + random.range(-0.01, 0.01);
+        let outward = compass(bough as f32 * GOLDEN_TURN + random.range(-0.05, 0.05));
+        let length = reach(height) * random.range(0.85, 1.25) + 0.012;
         // Young boughs at the top point up, and old ones droop.
-        let droop = length * (0.75 * age.sqrt() - 0.25 + random.range(-0.1, 0.1));
-        let root = Vec3::Y * (height + droop);
-        let tip = (compass(turns) * length).with_y(height);
+        let droop = if is_fine { 0.85 * age.sqrt() - 0.25 } else { 1.25 - 0.3 * age };
+        let root = Vec3::Y * (height + length * (droop + random.range(-0.1, 0.1))).min(0.98);
+        let tip = (outward * length).with_y(height);
+        let roll = Quat::from_axis_angle((tip - root).normalize(), random.range(-0.5, 0.5));
+        let across = roll * Vec3::Y.cross(outward) * length;
         let light = random.range(0.75, 1.1);
-        add_sprig(mesh, root, tip, 0.2 * length + 0.006, light);
-
-        let forks: &[f32] = if age < 0.25 { &[] } else { &[-1.0, 1.0] };
-        for side in forks {
-            let fork = root.lerp(tip, random.range(0.25, 0.45));
-            let out = compass(turns + side * random.range(0.07, 0.12));
-            let end = fork + (out - Vec3::Y * random.range(0.45, 0.95)) * length * 0.55;
-            add_sprig(mesh, fork, end, 0.16 * length + 0.004, light * random.range(0.8, 1.0));
+        let vertex = |place, along: f32| foliage(place, 0.9, light * (0.2 + 0.85 * along));
+        if is_fine {
+            let sag = root.lerp(tip, 0.55) - Vec3::Y * 0.12 * length;
+            add_card(mesh, Tile::Bough, &[root, sag, tip], across * 0.45, vertex);
+            let hanging = [root, tip].map(|end| end - Vec3::Y * 0.12 * length);
+            let vertex = |place, along: f32| foliage(place, 0.4, light * (0.1 + 0.6 * along));
+            add_card(mesh, Tile::Bough, &hanging, roll * Vec3::Y * length * 0.3, vertex);
+        } else {
+            add_card(mesh, Tile::Bough, &[root, tip], across * 0.8, vertex);
         }
     }
 }
 
-/// Adds a three-sided spike with a ridge on top. Its open end is hidden in the tree.
-fn add_sprig(mesh: &mut ShapeMesh, root: Vec3, tip: Vec3, width: f32, light: f32) {
-    let across = Vec3::Y.cross(tip - root).normalize() * width;
-    let hanging = root.lerp(tip, 0.3) - Vec3::Y * width * 1.25;
-    let vertices = [
-        foliage(root.lerp(tip, 0.1) + Vec3::Y * width * 0.5, 1.4, 0.4 * light),
-        foliage(hanging - across, 0.3, 0.25 * light),
-        foliage(hanging + across, 0.3, 0.25 * light),
-        foliage(tip, 0.9, light),
-    ];
-    mesh.add(vertices, fan(3, 3));
+/// The upright shoot at the top.
+fn add_leader(mesh: &mut ShapeMesh) {
+    for across in [Vec3::X, Vec3::Z] {
+        let vertex = |place, _| foliage(place, 1.0, 0.7);
+        add_card(mesh, Tile::Bough, &[Vec3::Y * 0.86, Vec3::Y], across * 0.028, vertex);
+    }
 }

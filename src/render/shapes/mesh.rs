@@ -7,18 +7,41 @@ use glam::{Vec2, Vec3};
 /// An sRGB colour. Alpha is how much of the instance's tint applies.
 pub(super) type Colour = [u8; 4];
 
+/// The quarters of `assets/foliage.png`, row by row.
+#[derive(Clone, Copy)]
+pub(super) enum Tile {
+    Bough,
+    Spray,
+    Bark,
+    Stone,
+}
+
 crate::vertex! {
     pub(crate) struct ShapeVertex {
         pub position: [f32; 3] => Float3 as Position,
         pub normal: [f32; 3] => Float3 as Normal,
         /// sRGB, with occlusion baked in. Alpha is how much of the instance's tint applies.
         pub colour: [u8; 4] => Colour as Colour,
+        /// In `assets/foliage.png`, for the meshes that are drawn with it.
+        pub uv: Vec2 => Float2 as TexCoord,
     }
 }
 
 impl ShapeVertex {
     pub(super) fn new(position: Vec3, normal: Vec3, colour: Colour) -> Self {
-        Self { position: position.into(), normal: normal.normalize().into(), colour }
+        Self {
+            position: position.into(),
+            normal: normal.normalize().into(),
+            colour,
+            uv: Vec2::ZERO,
+        }
+    }
+
+    /// `within` runs from 0 to 1 over the tile.
+    pub(super) fn on(self, tile: Tile, within: Vec2) -> Self {
+        let corner = Vec2::new((tile as u8 % 2).into(), (tile as u8 / 2).into());
+        // Inset, so that filtering never reaches the next tile.
+        Self { uv: (corner + 0.02 + 0.96 * within) / 2.0, ..self }
     }
 }
 
@@ -98,7 +121,8 @@ impl ShapeMesh {
         let scale = (max - min) / (high - low);
         for vertex in &mut self.vertices {
             let position = min + (Vec3::from(vertex.position) - low) * scale;
-            *vertex = ShapeVertex::new(position, Vec3::from(vertex.normal) / scale, vertex.colour);
+            vertex.position = position.into();
+            vertex.normal = (Vec3::from(vertex.normal) / scale).normalize().into();
         }
         self
     }

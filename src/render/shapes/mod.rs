@@ -1,7 +1,8 @@
 //! Procedural meshes for bodies and scenery.
 //!
 //! Bodies span -1..1 on each axis. Scenery stands on y = 0, is 1 high and reaches a little below
-//! the ground. Its `detail` runs from 0, the finest, to 2, the coarsest.
+//! the ground. Its `detail` runs from 0, the finest, to 2, the coarsest. The first two are
+//! drawn with [`foliage`]: their leaves are cut out of flat cards.
 
 mod bodies;
 mod boulder;
@@ -19,3 +20,7 @@ pub(crate) use broadleaf::broadleaf;
 pub(crate) use car::{chassis, wheel};
 pub(crate) use conifer::conifer;
 pub(crate) use mesh::{ShapeMesh, ShapeVertex};
+
+pub(crate) fn foliage() -> image::RgbaImage {
+    picture!("foliage.png")
+}

@@ -2,9 +2,9 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec3, vec3};
+use glam::{Vec3, vec2, vec3};
 
-use super::mesh::{Colour, ShapeMesh, ShapeVertex};
+use super::mesh::{Colour, ShapeMesh, ShapeVertex, Tile};
 
 /// The golden angle, in turns. Things set this far apart around an axis never line up.
 pub(super) const GOLDEN_TURN: f32 = 0.381_966;
@@ -64,13 +64,36 @@ pub(super) fn dome(rings: usize, sides: usize, extent: f32) -> (Vec<Vec3>, Vec<[
 
 /// Adds a trunk or limb that tapers to a point, with a triangle for each side.
 pub(super) fn add_wood(mesh: &mut ShapeMesh, foot: Vec3, tip: Vec3, radius: f32, sides: usize) {
-    const BARK: [Colour; 2] = [[84, 73, 61, 0], [60, 52, 44, 0]];
-    const SHADED_BARK: Colour = [36, 32, 25, 0];
+    const BARK: Colour = [92, 80, 66, 0];
+    const SHADED_BARK: Colour = [48, 42, 33, 0];
 
     let axis = (tip - foot).normalize();
+    // The bark is mirrored half way round, so that it has no seam.
     let ring = (0..sides).map(|side| {
-        let outward = compass(side as f32 / sides as f32).reject_from(axis).normalize();
-        ShapeVertex::new(foot + outward * radius, outward, BARK[side % 2])
+        let turns = side as f32 / sides as f32;
+        let outward = compass(turns).reject_from(axis).normalize();
+        ShapeVertex::new(foot + outward * radius, outward, BARK)
+            .on(Tile::Bark, vec2((2.0 * turns - 1.0).abs(), 1.0))
     });
-    mesh.add(ring.chain([ShapeVertex::new(tip, axis, SHADED_BARK)]), fan(sides, sides));
+    let tip = ShapeVertex::new(tip, axis, SHADED_BARK).on(Tile::Bark, vec2(0.5, 0.0));
+    mesh.add(ring.chain([tip]), fan(sides, sides));
+}
+
+/// Adds a tile as a strip of rectangles, which runs through `spine` and reaches `across` to each
+/// side. `vertex` is given a place, and how far along the strip that is.
+pub(super) fn add_card(
+    mesh: &mut ShapeMesh,
+    tile: Tile,
+    spine: &[Vec3],
+    across: Vec3,
+    vertex: impl Fn(Vec3, f32) -> ShapeVertex,
+) {
+    let rungs = spine.iter().enumerate().flat_map(|(rung, &middle)| {
+        let along = rung as f32 / (spine.len() - 1) as f32;
+        [0.0, 1.0].map(|side| {
+            vertex(middle + across * (2.0 * side - 1.0), along).on(tile, vec2(along, side))
+        })
+    });
+    let halves = |first: usize| [[first, first + 2, first + 1], [first + 1, first + 2, first + 3]];
+    mesh.add(rungs, (0..spine.len() - 1).flat_map(|rung| halves(2 * rung)));
 }

@@ -37,6 +37,8 @@ pub struct TileRef {
 pub struct Chunk {
     pub node: Node,
     pub mesh: MeshId,
+    /// Whether that mesh is a few triangles, shown until a real one is ready.
+    pub is_stand_in: bool,
     pub tile: TileRef,
     /// From the eye to its nearest point, in metres.
     pub distance: f32,
@@ -325,6 +327,7 @@ impl<'a> Walk<'a> {
         self.chunks.push(Chunk {
             node: at.node,
             mesh: built.id,
+            is_stand_in: built.grade == STAND_IN,
             tile,
             distance: at.distance,
             lowest: at.outline.lowest - at.page.error,

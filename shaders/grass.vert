@@ -1,0 +1,85 @@
+#version 450
+#include "frame.glsl"
+#include "air.glsl"
+#include "shade.glsl"
+#include "materials.glsl"
+#include "tile.glsl"
+
+// `Sod` in src/render/full/grass.rs: one square metre of life.
+layout(location = 0) in vec4 heights;
+layout(location = 1) in vec2 corner;
+layout(location = 2) in vec4 tile;
+layout(location = 3) in uint seed;
+
+layout(push_constant) uniform GrassPush {
+    // The blades that a sod has out to `thick_until`, and the distance at which there are none.
+    float most_blades;
+    float thick_until;
+    float reach;
+};
+
+// As model.vert's.
+layout(location = 0) out vec3 out_sunlit;
+layout(location = 1) out vec3 out_skylit;
+layout(location = 2) out vec3 out_added;
+layout(location = 3) out vec3 out_on_shadow_map;
+layout(location = 4) out vec2 out_uv;
+
+const vec3 STRAW = vec3(0.3, 0.26, 0.11);
+const vec3 FLOWERS[3] = {vec3(0.6, 0.6, 0.55), vec3(0.62, 0.46, 0.02), vec3(0.22, 0.12, 0.42)};
+
+// Four numbers from 0 to 1.
+vec4 random(uint bits) {
+    bits = (bits ^ bits >> 16) * 0x7FEB352Du;
+    bits = (bits ^ bits >> 15) * 0x846CA68Bu;
+    return unpackUnorm4x8(bits ^ bits >> 16);
+}
+
+void main() {
+    // A blade has two vertices at its root, two half way up, and a tip.
+    uint blade = gl_VertexIndex / 5, vertex = gl_VertexIndex % 5;
+    float along = float(vertex / 2) / 2.0, side = vertex == 4 ? 0.0 : float(vertex % 2) - 0.5;
+    vec4 lot = random(seed + blade * 2), traits = random(seed + blade * 2 + 1);
+
+    vec2 edges = mix(heights.xz, heights.yw, lot.x);
+    vec3 root = vec3(corner.x + lot.x / life_scale, mix(edges.x, edges.y, lot.y), corner.y + lot.y / life_scale);
+    float away = length(root), metres = away * life_scale;
+    vec4 surface = decode_tile(textureLod(atlas, tile.xy + lot.xy * tile.zw, 0.0));
+    Shade shade = shade_at(root, away);
+    Material soil = material(root, surface, shade, 1.0, away);
+
+    // With distance the last blades sink into the ground, and the rest widen to fill in for them.
+    float share = min(thick_until / metres, 1.0);
+    float grown = clamp(4.0 - 4.0 * float(blade) / (most_blades * share * sqrt(share)), 0.0, 1.0);
+    grown *= smoothstep(reach, 0.5 * reach, metres) * ramp(soil.turf - 0.1 - 0.8 * lot.z, 0.2);
+    vec2 place = fine_eye + root.xz * life_scale;
+    vec2 clumps = textureLod(noise, place / 24.0, 0.0).zw;
+    bool is_flower = traits.w > 1.0 - 0.06 * smoothstep(0.55, 1.0, clumps.y);
+    float height = (0.1 + 0.26 * clumps.x * clumps.x + 0.06) * (is_flower ? 1.5 : 0.55 + traits.x * traits.x) * grown;
+    float width = 0.011 / share * min(grown * 2.0, 1.0);
+
+    vec2 bearing = vec2(cos(lot.w * 6.283), sin(lot.w * 6.283));
+    float gust = textureLod(noise, place / 96.0 - vec2(seconds / 32.0, 0.0), 1.0).z;
+    vec2 lean = bearing * (0.15 + 0.7 * traits.y * traits.y) + vec2(0.45 * gust, 0.0);
+    // It turns its face to the eye, so that none is wasted edge-on.
+    vec2 across = normalize(vec2(-root.z, root.x) + 1e-6) * side * width * (1.0 - 0.25 * along);
+    // A flower's head is the top half of its blade, drawn short and wide.
+    if (is_flower && vertex >= 2) across *= 2.2, along = 0.86 + 0.14 * along;
+    if (is_flower && vertex < 2) across *= 0.0;
+    vec2 aside = across + lean * height * along * along;
+    vec3 world = mat3(ground_to_world) * (root + vec3(aside.x, height * along - 0.02, aside.y) / life_scale);
+    gl_Position = to_clip * vec4(world, 1.0);
+    out_on_shadow_map = on_shadow_map(world, vec3(0.0));
+    out_uv = vec2(0.0);
+
+    // Lit much as the ground is, so that it fades into it.
+    vec3 albedo = mix(soil.albedo, STRAW, along * smoothstep(0.8, 1.0, traits.z) * 0.6) * (0.8 + 0.4 * traits.z);
+    albedo *= mix(0.5, 1.45, along);
+    if (is_flower && vertex == 4) albedo = FLOWERS[int(clumps.x * 7.0) % 3];
+    vec3 normal = normalize(surface.xyz + vec3(bearing.x, 0.0, bearing.y) * 0.4);
+    float glow = 0.5 * along * pow(max(dot(root / away, sun_in_ground), 0.0), 3.0);
+    vec3 kept;
+    haze(world, life_eye.y, kept, out_added);
+    out_sunlit = albedo * kept * sun_light * shade.sun * (max(dot(normal, sun_in_ground), 0.0) + glow);
+    out_skylit = albedo * kept * ambient_light(normal.y, shade.hollow);
+}
