@@ -1,6 +1,5 @@
 #version 450
 #include "frame.glsl"
-#include "baked_light.glsl"
 #include "display.glsl"
 #include "picture.glsl"
 #include "shade.glsl"
@@ -8,23 +7,24 @@
 layout(binding = 15) uniform sampler2D baked_atlas;
 
 // With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
-layout(location = 0) centroid in vec4 uvs;
+layout(location = 0) centroid in vec2 baked_uv;
 layout(location = 1) centroid in vec3 kept;
 layout(location = 2) centroid in vec3 added;
 layout(location = 3) in vec4 detail_uvs;
 layout(location = 4) centroid in vec3 detail;
 layout(location = 5) in vec3 shadow_map_place;
 layout(location = 6) centroid in vec3 in_shadow;
+layout(location = 7) in vec2 own_uv;
 layout(location = 0) out vec4 out_colour;
 
 // What a material's bumps and brightness add to the light.
 float relief(sampler2D map, vec2 uv) {
-    return dot(texture(map, uv).xyz - 128.0 / 255.0, vec3(detail.xy, 1.5));
+    return dot(texture(map, uv).xyz - 128.0 / 255.0, vec3(detail.xy, 1.0));
 }
 
 void main() {
-    vec4 texel = textureLod(baked_atlas, uvs.xy, 0.0);
-    vec3 light = decode_light(texel.rgb) * picture_colour(uvs.zw);
+    vec4 texel = textureLod(baked_atlas, baked_uv, 0.0);
+    vec3 light = texel.rgb * picture_colour(own_uv);
     // Close up a baked texel spans many pixels, and textures fill in what it leaves out.
     if (BAND != FAR && DETAIL && COLOURING == MATERIALS) {
         float added_light = relief(rock_map, detail_uvs.xy) * texel.a;
@@ -32,5 +32,5 @@ void main() {
         light *= 1.0 + added_light * clamp(detail.z, 0.0, 1.0);
     }
     if (BAND == NEAR) light *= mix(in_shadow, vec3(1.0), unshaded(shadow_map_place));
-    out_colour = vec4(to_display(light * kept + added), 1.0);
+    out_colour = vec4(dithered(light * kept + added), 1.0);
 }

@@ -5,6 +5,7 @@
 #include "baked.glsl"
 #include "picture.glsl"
 #include "shade.glsl"
+#include "tone.glsl"
 
 layout(binding = 15) uniform sampler2D baked_atlas;
 
@@ -12,8 +13,8 @@ layout(push_constant) uniform ChunkPush {
     mat4 cells_to_clip;
 };
 
-// The baked atlas's coordinates, then the user's picture's.
-layout(location = 0) out vec4 out_uvs;
+layout(location = 0) out vec2 out_baked_uv;
+// Haze, as a factor and a sum for colours that are tone-mapped already.
 layout(location = 1) out vec3 out_kept;
 layout(location = 2) out vec3 out_added;
 // The rock texture's coordinates, then the grass's.
@@ -23,16 +24,24 @@ layout(location = 4) out vec3 out_detail;
 layout(location = 5) out vec3 out_on_shadow_map;
 // The share of the light that is left in a shadow.
 layout(location = 6) out vec3 out_in_shadow;
+layout(location = 7) out vec2 out_picture_uv;
 
 void main() {
     vec4 cells = chunk_position();
     gl_Position = cells_to_clip * cells;
     vec2 texel = slot.xy + 0.5 + position.xz / extent * (slot.z - 1.0);
-    out_uvs = vec4(texel / vec2(textureSize(baked_atlas, 0)), picture_uv(cells.xz, uv + corner.zw));
+    out_baked_uv = texel / vec2(textureSize(baked_atlas, 0));
+    out_picture_uv = picture_uv(cells.xz, uv + corner.zw);
 
     vec3 ground = (from_cells * cells).xyz, place = mat3(ground_to_world) * ground;
-    haze(place, life_eye.y + ground.y * life_scale, out_kept, out_added);
-    if (CHUNK_COLOURS) out_kept *= chunk_tint();
+    vec3 kept, added;
+    haze(place, life_eye.y + ground.y * life_scale, kept, added);
+    // The straight line that is right for a dark colour and a bright one is near enough for the rest.
+    const vec3 DARK = vec3(0.025), BRIGHT = vec3(0.4);
+    vec3 hazy_dark = tone_mapped(DARK * kept + added);
+    out_kept = (tone_mapped(BRIGHT * kept + added) - hazy_dark) / (tone_mapped(BRIGHT) - tone_mapped(DARK));
+    out_added = hazy_dark - out_kept * tone_mapped(DARK);
+    if (CHUNK_COLOURS) out_kept *= sqrt(chunk_tint());
     if (BAND == FAR) return;
 
     float away = length(ground);
@@ -40,10 +49,10 @@ void main() {
     vec3 ambient = ambient_light(normal.y, shade.hollow);
     vec3 light = ambient + sun_light * shade.sun * max(dot(normal, sun_in_ground), 0.0);
     vec2 toward_sun = vec2(dot(tangent, sun_in_ground), dot(cross(tangent, normal), sun_in_ground));
-    out_detail = vec3(toward_sun * min(sun_light.g * shade.sun / light.g, 2.0), 2.0 - 2.0 * away / fine_end);
+    out_detail = vec3(toward_sun * min(sun_light.g * shade.sun / light.g, 2.0) * 0.65, 2.0 - 2.0 * away / fine_end);
     vec3 near = vec3(fine_eye.x, life_eye.y, fine_eye.y) + ground * life_scale;
     // Rock is laid on at a slant that few faces lie along, so that it doesn't stretch on a cliff.
     out_detail_uvs = vec4(vec2(near.x + 0.625 * near.z, 0.75 * near.z - near.y) / 96.0, near.xz / 4.0);
     out_on_shadow_map = on_shadow_map(place, vec3(0.0));
-    out_in_shadow = ambient / light;
+    out_in_shadow = pow(ambient / light, vec3(0.65));
 }

@@ -5,26 +5,29 @@
 #include "picture.glsl"
 #include "shade.glsl"
 #include "materials.glsl"
+#include "srgb.glsl"
 #include "surface.glsl"
 #include "tile.glsl"
 
-// With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
-layout(location = 0) centroid in vec4 uvs;
+layout(location = 0) in vec4 uvs;
 layout(location = 1) in vec3 ground;
+// With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
 layout(location = 2) centroid in vec3 kept;
 layout(location = 3) centroid in vec3 added;
 layout(location = 4) in vec3 tangent;
 layout(location = 5) in vec3 shadow_map_place;
+layout(location = 6) centroid in vec2 atlas_uv;
 layout(location = 0) out vec4 out_colour;
 
 void main() {
-    // Biased, because at a slant the chosen mip level suits one direction and blurs the other.
-    vec4 tile = decode_tile(texture(atlas, uvs.xy, -1.0));
+    // Centroids are unevenly spaced, so the mip level comes from the centres. It is a finer one than
+    // usual, because at a slant the usual one suits one direction and blurs the other.
+    vec4 tile = decode_tile(textureGrad(atlas, atlas_uv, dFdx(uvs.xy) / 2.0, dFdy(uvs.xy) / 2.0));
     float away = length(ground);
     Shade shade = shade_at(ground, away);
     float closeness = BAND == NEAR ? clamp(2.0 - 2.0 * away / fine_end, 0.0, 1.0) : 0.0;
     Material surface = material(ground, tile, shade, closeness, away);
-    surface.albedo *= picture_colour(uvs.zw);
+    surface.albedo *= from_srgb(picture_colour(uvs.zw));
 
     float let_by = unclouded(ground) * (BAND == NEAR ? unshaded(shadow_map_place) : 1.0);
     out_colour = vec4(to_picture(lit_surface(surface, tile, tangent, shade, let_by) * kept + added), 1.0);

@@ -69,5 +69,5 @@ void main() {
     float murk = 1.0 - exp(-max(depth, 0.0) / 1.6);
     float alpha = mix(murk, 1.0, fresnel);
     vec3 colour = (body * murk * (1.0 - fresnel) + reflected * fresnel) / alpha;
-    out_colour = vec4(to_display(colour), alpha * clamp(depth / 0.15, 0.0, 1.0));
+    out_colour = vec4(to_picture(colour), alpha * clamp(depth / 0.15, 0.0, 1.0));
 }

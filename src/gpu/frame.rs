@@ -26,6 +26,8 @@ pub(super) struct TargetFormat {
 pub(super) enum Start {
     /// This colour, and the furthest depth.
     Cleared([f32; 4]),
+    /// The furthest depth, and any colours at all.
+    Covered,
     /// What they held as textures.
     Kept,
 }
@@ -51,6 +53,10 @@ impl Attachment {
         let purpose = drawing_to(&self.drawn);
         let (before, load, background) = match start {
             Start::Cleared(colour) => (Use::Discarded, vk::AttachmentLoadOp::CLEAR, colour),
+            Start::Covered if is_depth(&self.drawn) => {
+                return self.begin(commands, Start::Cleared([0.0; 4]));
+            }
+            Start::Covered => (Use::Discarded, vk::AttachmentLoadOp::DONT_CARE, [0.0; 4]),
             Start::Kept => (Use::Sampled, vk::AttachmentLoadOp::LOAD, [0.0; 4]),
         };
         commands.image_barrier(&self.drawn, before, purpose);
@@ -107,8 +113,13 @@ impl Frame<'_> {
         name: &'static str,
         draw: impl FnOnce(&mut Pass) -> Result<()>,
     ) -> Result<()> {
-        self.begin_canvas();
+        self.begin_canvas(Start::Cleared(self.background));
         self.record(name, self.format, self.size(), draw)
+    }
+
+    /// Spares clearing the canvas, for passes that will draw over every pixel.
+    pub(crate) fn begin_uncleared(&mut self) {
+        self.begin_canvas(Start::Covered);
     }
 
     /// Draws a pass into a texture, for the canvas's passes to sample.
@@ -128,7 +139,7 @@ impl Frame<'_> {
     /// Leaves the finished pictures ready to be copied, to a window or to the CPU.
     pub(super) fn end(mut self) -> Result<()> {
         self.check_between_passes()?;
-        self.begin_canvas();
+        self.begin_canvas(Start::Cleared(self.background));
         self.end_rendering(self.attachments, Use::CopySource);
         if self.format.samples > 1 {
             // Ending the rendering did the work; this gives its time a name.
@@ -143,9 +154,9 @@ impl Frame<'_> {
         Ok(())
     }
 
-    fn begin_canvas(&mut self) {
+    fn begin_canvas(&mut self, start: Start) {
         if !std::mem::replace(&mut self.is_rendering, true) {
-            self.begin_rendering(self.attachments, Start::Cleared(self.background));
+            self.begin_rendering(self.attachments, start);
         }
     }
 

@@ -85,19 +85,23 @@ impl Landscape {
         (lowest.max(self.water_level), highest.min(self.snow_line) + Prop::TALLEST * self.scale)
     }
 
-    /// How wooded the land round a place would be if it were low and level: below 0 it is open.
-    /// `spacing` is the metres to the next place that will be asked for.
-    pub(crate) fn woodland(&self, place: DVec2, spacing: f64) -> f32 {
-        let place = place / f64::from(self.scale);
-        let octave = |size: f64, strength: f32| {
+    /// How wooded the land would be if it were low and level: below 0 it is open. It is found at
+    /// places `spacing` apart, from `first` eastward.
+    pub(crate) fn woodland(&self, first: DVec2, spacing: f64, row: &mut [f32]) {
+        row.fill(0.13);
+        for (size, strength) in [(7000.0, 0.5), (1900.0, 0.9), (430.0, 0.7)] {
+            let metres = size * f64::from(self.scale);
             // What is too small for the samples would only speckle them.
-            let shown = (size * f64::from(self.scale) / spacing - 1.0).clamp(0.0, 1.0) as f32;
-            (noise(place.yx() / size + size) - 0.5) * strength * shown
-        };
-        octave(7000.0, 0.5) + octave(1900.0, 0.9) + octave(430.0, 0.7) + 0.13
+            let shown = (metres / spacing - 1.0).min(1.0) as f32;
+            if shown > 0.0 {
+                let step = DVec2::Y * spacing / metres;
+                add_noise(first.yx() / metres + size, step, strength * shown, row);
+            }
+        }
     }
 
     /// The share of a place that is forest. `slope` is rise over run.
+    #[inline]
     pub(crate) fn forest(&self, woodland: f32, height: f32, slope: f32) -> f32 {
         let below_tree_line = (self.snow_line - height) / self.scale - BARE_BELT;
         let above_water = (height - self.water_level) / self.scale;
@@ -159,7 +163,8 @@ impl Landscape {
         size: f32,
         traits: [f32; 4],
     ) -> Option<Prop> {
-        let (woodland, height) = (self.woodland(base.xz(), 0.0), base.y as f32);
+        let (mut woodland, height) = (0.0, base.y as f32);
+        self.woodland(base.xz(), 0.0, std::slice::from_mut(&mut woodland));
         let forest = self.forest(woodland, height, slope);
         // A few trees stray into the open, wherever a forest could grow.
         let strays = 0.012 * self.forest(1.0, height, slope);
@@ -198,18 +203,29 @@ fn random(square: I64Vec2) -> [f32; 4] {
     bytemuck::cast::<_, [u16; 4]>(scramble(square)).map(|part| f32::from(part) / 65536.0)
 }
 
-/// Smooth noise from 0 to 1, with a wavelength of about two.
-fn noise(place: DVec2) -> f32 {
+/// Adds smooth noise, of a wavelength of about two, at places along a line. They are under one apart,
+/// so most share their corners with the last.
+fn add_noise(first: DVec2, step: DVec2, strength: f32, row: &mut [f32]) {
     // Skewed, so that the lattice doesn't line up with the compass.
-    let place = place + place.perp() * 0.45;
-    let (corner, within) = (place.floor().as_i64vec2(), place.fract_gl().as_vec2());
-    let ease = within * within * (3.0 - 2.0 * within);
-    let row = |row: i64| {
-        let [west, east] = [0, 1].map(|column| random(corner + I64Vec2::new(column, row))[0]);
-        west + (east - west) * ease.x
+    let [first, step] = [first, step].map(|place| place + place.perp() * 0.45);
+    let corners_of = |square: I64Vec2| {
+        [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE].map(|way| random(square + way)[0])
     };
-    let (north, south) = (row(0), row(1));
-    north + (south - north) * ease.y
+    let (mut square, mut within) = (first.floor().as_i64vec2(), first.fract_gl());
+    let mut corners = corners_of(square);
+    for value in row {
+        let crossed =
+            I64Vec2::from(within.cmpge(DVec2::ONE)) - I64Vec2::from(within.cmplt(DVec2::ZERO));
+        if crossed != I64Vec2::ZERO {
+            (square, within) = (square + crossed, within - crossed.as_dvec2());
+            corners = corners_of(square);
+        }
+        let ease = (within * within * (3.0 - 2.0 * within)).as_vec2();
+        let [north, south] =
+            [0, 2].map(|at| corners[at] + (corners[at + 1] - corners[at]) * ease.x);
+        *value += (north + (south - north) * ease.y - 0.5) * strength;
+        within += step;
+    }
 }
 
 #[cfg(test)]

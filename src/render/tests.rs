@@ -16,6 +16,7 @@ fn every_block_in_every_shader_matches_its_struct() {
         checker::<full::ChunkPush>(),
         checker::<full::FrameUniforms>(),
         checker::<full::GrassPush>(),
+        checker::<full::SkyPush>(),
         checker::<models::PlainModelPush>(),
         checker::<rim::RimPush>(),
     ];

@@ -60,8 +60,16 @@ pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Vec<RgbaImage> {
     levels
 }
 
-/// From -1..1 to 1..255, so that 0 is exact. Adding 2^23 leaves a float's rounded value in its
-/// lowest bits, which is several times quicker than `as u8`.
-pub(super) fn to_bytes(values: Vec4) -> [u8; 4] {
-    (values * 127.0 + (128.0 + 8_388_608.0)).to_array().map(|value| value.to_bits() as u8)
+/// Adding this leaves a float's rounded value in its lowest bits, which is several times quicker
+/// than `as u8`.
+const ROUNDER: f32 = (1 << 23) as f32;
+
+/// From -1..1 to 1..255, so that 0 is exact.
+fn to_bytes(values: Vec4) -> [u8; 4] {
+    (values * 127.0 + (128.0 + ROUNDER)).to_array().map(|value| value.to_bits() as u8)
+}
+
+/// From 0..1 to 0..255.
+pub(super) fn to_level(share: f32) -> u32 {
+    (share.clamp(0.0, 1.0) * 255.0 + ROUNDER).to_bits() & 0xFF
 }

@@ -41,7 +41,7 @@ use trees::Trees;
 use water::Water;
 use workshop::{Band, Switches, Workshop};
 #[cfg(test)]
-pub use {baked::BakePush, grass::GrassPush, uniforms::FrameUniforms};
+pub use {baked::BakePush, grass::GrassPush, sky::SkyPush, uniforms::FrameUniforms};
 
 pub const ATLAS_MIP_LEVELS: usize = 3;
 
@@ -90,6 +90,8 @@ impl Full {
             Lighting::new(gpu, options, &chunks.atlas, &shade.texture, &shadow_map.target.texture)?;
         let (switches, variant) = (Switches::new(options), Variant::default());
         let workshop = Workshop { canvas, target: None, bindings: &lighting.bindings, switches };
+        // Fast quality draws the sky and the coarsest trees in the cheapest way.
+        let distant = if is_high { Band::Near } else { Band::Far };
         let has_grass =
             is_high && options.grows(Feature::Grass) && Grass::can_grow_on(ground, scale);
         Ok(Self {
@@ -97,10 +99,7 @@ impl Full {
                 target: Some(&shadow_map.target),
                 ..workshop
             })?,
-            lit_models: ModelPipelines::lit(
-                workshop,
-                if is_high { Band::Near } else { Band::Far },
-            )?,
+            lit_models: ModelPipelines::lit(workshop, distant)?,
             ground_pass: match !is_high && options.has(Feature::Baking) {
                 true => GroundPass::Baked(Box::new(Baked::new(workshop, &lighting, variant)?)),
                 false => GroundPass::Live(Surface::new(workshop, variant)?),
@@ -110,7 +109,10 @@ impl Full {
                 .transpose()?,
             grass: has_grass.then(|| Grass::new(workshop, scale)).transpose()?,
             water: water(workshop, &lighting, ground, options, variant)?,
-            sky: options.has(Feature::Sky).then(|| Sky::new(workshop)).transpose()?,
+            sky: options
+                .has(Feature::Sky)
+                .then(|| Sky::new(workshop.in_band(distant)))
+                .transpose()?,
             ground: ground.clone(),
             options: options.without_pictures(),
             landscape,
@@ -271,6 +273,9 @@ impl Full {
         eye: &Eye,
         models: &Models,
     ) -> gpu::Result<()> {
+        if self.sky.is_some() {
+            frame.begin_uncleared();
+        }
         if let Some(trees) = &self.trees {
             frame.pass("trees", |pass| trees.draw(pass, &self.lit_models))?;
         }

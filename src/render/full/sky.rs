@@ -1,10 +1,21 @@
 //! The sky, the sun's disc and clouds. It is drawn last, so only where nothing else is.
 
+use glam::{UVec2, Vec2};
+
 use super::workshop::Workshop;
-use crate::gpu::{Depth, Pass, Pipeline, PipelineDesc, Result};
+use crate::gpu::{Depth, Pass, Pipeline, PipelineDesc, Result, Topology};
 
 /// In radians. It is twice the real sun's, so that a ridge hides the flare over a few frames.
 pub const SUN_RADIUS: f32 = 0.009;
+
+/// The picture is covered with a grid, so that fast quality can find the colour at its vertices.
+const GRID: UVec2 = UVec2::new(20, 30);
+
+crate::block! {
+    pub struct SkyPush {
+        grid: Vec2,
+    }
+}
 
 pub struct Sky(Pipeline);
 
@@ -14,6 +25,7 @@ impl Sky {
             name: "sky",
             vertex_shader: spirv!("sky.vert"),
             fragment_shader: spirv!("sky.frag"),
+            topology: Topology::TriangleStrip,
             depth: Depth::Test,
             ..Default::default()
         };
@@ -22,6 +34,7 @@ impl Sky {
 
     pub fn draw(&self, pass: &mut Pass) -> Result<()> {
         pass.pipeline(&self.0)?;
-        pass.draw(0..3, 0..1)
+        pass.push(&SkyPush { grid: GRID.as_vec2() })?;
+        pass.draw(0..2 * (GRID.x + 1), 0..GRID.y)
     }
 }
