@@ -14,7 +14,7 @@ pub enum Error {
     /// Vulkan is not installed, or finds no driver.
     #[error(
         "no Vulkan driver was found ({0}); install your GPU's driver, or Mesa's software one \
-         (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)"
+         (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers; macOS: the Vulkan SDK)"
     )]
     NoDriver(String),
     /// No device can do the job, or the one asked for can't.

@@ -33,8 +33,7 @@ pub(super) struct Instance {
 
 impl Instance {
     pub fn new(log: Option<ValidationLog>, surface_extensions: &[*const c_char]) -> Result<Self> {
-        // SAFETY: the system's Vulkan loader is trusted, and `entry` keeps it loaded.
-        let entry = unsafe { ash::Entry::load() }.map_err(|e| Error::NoDriver(e.to_string()))?;
+        let entry = load_vulkan()?;
         // SAFETY: a query with no arguments to get wrong.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
 
@@ -106,6 +105,21 @@ impl Drop for Instance {
             }
             self.raw.destroy_instance(None);
         }
+    }
+}
+
+fn load_vulkan() -> Result<ash::Entry> {
+    // Where the Vulkan SDK and Homebrew put the loader. macOS searches neither folder.
+    let unsearched: &[&str] = match cfg!(target_os = "macos") {
+        true => &["/usr/local/lib/libvulkan.dylib", "/opt/homebrew/lib/libvulkan.dylib"],
+        false => &[],
+    };
+    // SAFETY: the system's Vulkan loader is trusted, and the `Entry` keeps it loaded.
+    unsafe {
+        ash::Entry::load().or_else(|error| {
+            let found = unsearched.iter().find_map(|path| ash::Entry::load_from(path).ok());
+            found.ok_or_else(|| Error::NoDriver(error.to_string()))
+        })
     }
 }
 
