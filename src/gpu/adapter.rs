@@ -72,18 +72,24 @@ impl Adapter {
         wanted: Option<usize>,
         can_present: CanPresent,
     ) -> Result<Self> {
-        let best = Self::all(instance, can_present)?
-            .into_iter()
-            .find(|adapter| wanted.is_none_or(|index| index == adapter.info.index))
-            .ok_or_else(|| {
-                Error::NoDevice(format!("there is no device {}", wanted.unwrap_or(0)))
-            })?;
-        match &best.info.unusable {
-            Some(reason) => Err(Error::NoDevice(format!("{}: {reason}", best.info.name))),
-            None => Ok(best),
-        }
+        let mut all = Self::all(instance, can_present)?;
+        let wanted = wanted.unwrap_or(all[0].info.index);
+        let fault = match all.iter().position(|adapter| adapter.info.index == wanted) {
+            None => format!("there is no device {wanted}"),
+            Some(place) => match &all[place].info.unusable {
+                Some(reason) => format!("{}: {reason}", all[place].info.name),
+                None => return Ok(all.swap_remove(place)),
+            },
+        };
+        let usable = all.iter().map(|adapter| &adapter.info).filter(|it| it.unusable.is_none());
+        let choices: Vec<_> = usable.map(|it| format!("{} ({})", it.index, it.name)).collect();
+        Err(Error::NoDevice(match choices.is_empty() {
+            true => fault,
+            false => format!("{fault}; choose device {}", choices.join(" or ")),
+        }))
     }
 
+    /// At least one, the best first.
     fn all(instance: &Instance, can_present: CanPresent) -> Result<Vec<Self>> {
         // SAFETY: a query on a live instance.
         let raw = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();

@@ -18,7 +18,7 @@ pub enum Error {
     )]
     NoDriver(String),
     /// No device can do the job, or the one asked for can't.
-    #[error("{0}; `escarp devices` lists the devices")]
+    #[error("{0}")]
     NoDevice(String),
     /// Validation was asked for and can't be had.
     #[error(

@@ -134,6 +134,8 @@ fn impossible_sizes_and_devices_are_refused() {
         assert_fails!(VertexBuffer::from_bytes(gpu, &[], 0), Misuse, "0-byte");
         Ok(())
     });
-    let absent = GpuOptions { device: Some(devices().unwrap().len()), validation: None };
-    assert_fails!(Gpu::new(&absent), NoDevice, "there is no device");
+    let all = devices().unwrap();
+    let absent = GpuOptions { device: Some(all.len()), validation: None };
+    let remedy = format!("choose device {} ({})", all[0].index, all[0].name);
+    assert_fails!(Gpu::new(&absent), NoDevice, "there is no device", &remedy);
 }
