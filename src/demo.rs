@@ -20,7 +20,7 @@ use winit::window::Window;
 
 use crate::Camera;
 use crate::gpu::{Canvas, CanvasOptions, DeviceInfo, DeviceKind, Gpu, GpuOptions, ValidationLog};
-use crate::window::{self, App, Flow, WindowOptions};
+use crate::window::{self, App, Flow, NoDisplay, WindowOptions};
 
 type Failure = Box<dyn Error>;
 
@@ -66,7 +66,11 @@ where
         |path| Path::new(path).extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
 
     let outcome = match paths.as_slice() {
-        [] => window::run(WindowOptions { title, size: None, gpu, canvas: &suited }, start),
+        [] => window::run(WindowOptions { title, size: None, gpu, canvas: &suited }, start)
+            .map_err(|error| match error.downcast_ref() {
+                Some(NoDisplay::Missing(_)) => format!("{error}, or name a PNG to write").into(),
+                _ => error,
+            }),
         [path] if is_png(path) => (|| {
             let mut canvas = Canvas::new(&Gpu::new(&gpu)?, options)?;
             let mut demo = start(&mut canvas)?;

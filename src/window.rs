@@ -22,8 +22,7 @@ const NAP: Duration = Duration::from_millis(250);
 pub enum NoDisplay {
     /// No window could be opened, for this reason.
     #[error(
-        "can't open a window ({0}); run this on a desktop, with DISPLAY or WAYLAND_DISPLAY set, \
-         or draw to a file with `escarp render -o OUT.png`"
+        "can't open a window ({0}); run this on a desktop, with DISPLAY or WAYLAND_DISPLAY set"
     )]
     Missing(String),
     /// The display went away while the window was open.
