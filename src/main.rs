@@ -50,7 +50,12 @@ enum Command {
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
-        None => app::viewer::run(cli.viewer),
+        None => app::viewer::run(cli.viewer).map_err(|error| match error.downcast_ref() {
+            Some(escarp::window::NoDisplay::Missing(_)) => {
+                anyhow::anyhow!("{error}, or draw to a file with `escarp render -o OUT.png`")
+            }
+            _ => error,
+        }),
         Some(Command::Render(args)) => app::render::run(&args),
         Some(Command::Info(args)) => app::info::run(&args),
         Some(Command::Bench(args)) => bench::command::run(&args),
