@@ -124,7 +124,7 @@ struct Runner<'a, E, A, C> {
 }
 
 fn pixels(window: &Window) -> UVec2 {
-    UVec2::new(window.inner_size().width, window.inner_size().height)
+    UVec2::from_array(window.inner_size().into())
 }
 
 impl<E, A, C> Runner<'_, E, A, C>
