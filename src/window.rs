@@ -1,5 +1,6 @@
 //! A window with a [`Canvas`] in it, and the loop that keeps it drawn.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -85,6 +86,17 @@ impl Default for WindowOptions<'_> {
             gpu: GpuOptions::default(),
             canvas: &|_| CanvasOptions::default(),
         }
+    }
+}
+
+impl fmt::Debug for WindowOptions<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("WindowOptions")
+            .field("title", &self.title)
+            .field("size", &self.size)
+            .field("gpu", &self.gpu)
+            .finish_non_exhaustive()
     }
 }
 

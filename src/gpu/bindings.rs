@@ -1,6 +1,7 @@
 //! A descriptor set: the uniforms and textures that shaders read.
 
 use std::any::Any;
+use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
@@ -120,6 +121,19 @@ impl Binding {
     pub fn texture(texture: &Texture, sampler: Sampler) -> Self {
         Self(Resource::Texture(texture.0.clone(), sampler))
     }
+
+    fn slot(&self) -> Slot {
+        match self.0 {
+            Resource::Uniforms(_, members) => Slot::Uniforms(members),
+            Resource::Texture(..) => Slot::Texture,
+        }
+    }
+}
+
+impl fmt::Debug for Binding {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Binding").field("slot", &self.slot()).finish_non_exhaustive()
+    }
 }
 
 /// What a binding is, without saying which one.
@@ -154,12 +168,7 @@ impl Bindings {
     /// Makes a set that never changes, which is why it is safe to use in any number of frames.
     pub fn new(gpu: &Gpu, bindings: &[Binding]) -> Result<Self> {
         let device = &gpu.device;
-        let slots: Vec<_> = (bindings.iter())
-            .map(|binding| match binding.0 {
-                Resource::Uniforms(_, members) => Slot::Uniforms(members),
-                Resource::Texture(..) => Slot::Texture,
-            })
-            .collect();
+        let slots: Vec<_> = bindings.iter().map(Binding::slot).collect();
         // Every device allows 12 uniform buffers and 16 textures to a stage.
         let textures = slots.iter().filter(|&&slot| slot == Slot::Texture).count();
         let allowed = !slots.is_empty() && textures <= 16 && slots.len() - textures <= 12;
@@ -235,5 +244,11 @@ impl Bindings {
             unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
         }
         Ok(Self(Arc::new(DescriptorSet { raw, slots, layout, _pool: pool, _contents: contents })))
+    }
+}
+
+impl fmt::Debug for Bindings {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Bindings").field("slots", &self.0.slots).finish_non_exhaustive()
     }
 }

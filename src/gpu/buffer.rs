@@ -14,7 +14,7 @@ use super::memory::RawBuffer;
 use super::{Block, Gpu, Result, Vertex};
 
 /// Vertices or instances, for one stream of a declaration.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct VertexBuffer {
     pub(super) raw: Arc<RawBuffer>,
     pub(super) stride: usize,
@@ -64,7 +64,7 @@ impl Index for u32 {
 }
 
 /// What a draw must know of some indices to be sure that they stay inside its vertices.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct IndexSummary {
     pub kind: vk::IndexType,
     pub count: u32,
@@ -86,7 +86,7 @@ impl IndexSummary {
 }
 
 /// Indices into vertex buffers.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct IndexBuffer {
     pub(super) raw: Arc<RawBuffer>,
     pub(super) summary: IndexSummary,
@@ -107,6 +107,7 @@ impl IndexBuffer {
 }
 
 /// One block of uniforms.
+#[derive(Debug)]
 pub struct UniformBuffer<T> {
     pub(super) raw: Arc<RawBuffer>,
     gpu: Gpu,

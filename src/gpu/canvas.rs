@@ -1,6 +1,7 @@
 //! What frames are drawn to, with or without a window, and the frames that are in flight.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::io;
 use std::path::Path;
 
@@ -269,6 +270,12 @@ impl Canvas {
             picture.write_with_encoder(PngEncoder::new(file)).map_err(io::Error::other)
         })
         .map_err(|cause| Error::Write { path: path.as_ref().into(), cause })
+    }
+}
+
+impl fmt::Debug for Canvas {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Canvas").field("options", &self.options).finish_non_exhaustive()
     }
 }
 

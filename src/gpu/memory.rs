@@ -1,5 +1,6 @@
 //! Device memory, and the untyped buffer that everything else is built on.
 
+use std::fmt;
 use std::sync::Arc;
 
 use ash::vk;
@@ -82,6 +83,12 @@ impl RawBuffer {
     pub fn mapped(&mut self) -> Result<&mut [u8]> {
         let bytes = self.memory.allocation.mapped_slice_mut();
         Ok(&mut bytes.ok_or_else(|| Error::Driver("memory is not mapped".into()))?[..self.size])
+    }
+}
+
+impl fmt::Debug for RawBuffer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("RawBuffer").field("size", &self.size).finish_non_exhaustive()
     }
 }
 

@@ -45,7 +45,7 @@ pub use instance::ValidationLog;
 pub use pass::Pass;
 pub use pipeline::{Blend, Cull, Depth, Pipeline, PipelineDesc, Topology, Winding};
 pub use queries::{FrameTimings, PassTiming, PipelineStatistics};
-pub use queue::{Gpu, GpuOptions, Usage as ResourceUsage};
+pub use queue::{Gpu, GpuOptions, ResourceUsage};
 pub use shader::Shader;
 pub(crate) use target::Target;
 pub(crate) use texture::Patch;

@@ -1,5 +1,6 @@
 //! The open GPU: staged uploads, and work submitted to its one queue.
 
+use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
@@ -26,7 +27,7 @@ pub struct GpuOptions {
 
 /// What is alive on a GPU, for finding leaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Usage {
+pub struct ResourceUsage {
     /// Vulkan objects.
     pub objects: usize,
     /// Memory that they hold.
@@ -61,9 +62,9 @@ impl Gpu {
     }
 
     /// What is alive now. A new resource lives at least until the next frame has uploaded it.
-    pub fn usage(&self) -> Usage {
+    pub fn usage(&self) -> ResourceUsage {
         let bytes = lock(&self.device.allocator).generate_report().total_allocated_bytes;
-        Usage { objects: self.device.live_objects.load(Relaxed), bytes }
+        ResourceUsage { objects: self.device.live_objects.load(Relaxed), bytes }
     }
 
     pub(super) fn begin(&self) -> Result<Commands> {
@@ -119,6 +120,12 @@ impl Gpu {
         unsafe { self.device.raw.queue_submit2(*queue, &[info], fence) }?;
         self.device.is_lost.store(false, Relaxed);
         Ok(Submission { gpu: self.clone(), batch, fence })
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Gpu").field("name", &self.info().name).finish_non_exhaustive()
     }
 }
 

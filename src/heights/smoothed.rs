@@ -9,6 +9,7 @@ const ROUNDS: usize = 10;
 
 /// A source's heights, made as smooth as they can be without moving any by more than half a
 /// [terrace](HeightSource::terrace_height). The heights that were rounded lay in that range too.
+#[derive(Clone, Debug)]
 pub struct Smoothed<S>(pub S);
 
 impl<S: HeightSource> HeightSource for Smoothed<S> {

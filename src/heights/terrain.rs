@@ -1,5 +1,6 @@
 //! Heights placed in the world.
 
+use std::fmt;
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
@@ -62,5 +63,16 @@ impl Terrain {
     /// The heights, before they are placed.
     pub fn source(&self) -> &dyn HeightSource {
         &*self.source
+    }
+}
+
+impl fmt::Debug for Terrain {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Terrain")
+            .field("size", &self.source.size())
+            .field("cell_size", &self.source.cell_size())
+            .field("placement", &self.placement)
+            .finish_non_exhaustive()
     }
 }

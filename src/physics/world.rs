@@ -1,5 +1,6 @@
 //! The simulation as its user sees it.
 
+use std::fmt;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
@@ -218,5 +219,15 @@ impl World {
             space.follow(&mut player.body);
             player.control(space, controls);
         }
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("World")
+            .field("mode", &self.mode())
+            .field("bodies", &self.body_count())
+            .finish_non_exhaustive()
     }
 }
