@@ -1,7 +1,7 @@
 //! A finite map held in memory.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::{DVec2, UVec2};
 
@@ -53,13 +53,13 @@ pub struct MapStatistics {
 
 impl Heightmap {
     /// Reads one file, or joins georeferenced tiles. A folder stands for the tiles in it.
-    pub fn open(paths: &[PathBuf], options: &MapOptions) -> Result<Self, MapError> {
+    pub fn open(paths: &[impl AsRef<Path>], options: &MapOptions) -> Result<Self, MapError> {
         Self::open_with_progress(paths, options, &|_| {})
     }
 
     /// Like [`open`](Self::open), and calls `progress` with the share read so far, from 0 to 1.
     pub fn open_with_progress(
-        paths: &[PathBuf],
+        paths: &[impl AsRef<Path>],
         options: &MapOptions,
         progress: &(dyn Fn(f32) + Sync),
     ) -> Result<Self, MapError> {

@@ -84,5 +84,5 @@ fn what_is_not_a_map_is_refused_with_its_cause() {
     assert_refused(open(&write(folder.path(), "dot.pgm", "P5 1 1 255\nx"), &options), "too small");
     assert_refused(open(&folder.path().join("absent.png"), &options), "absent.png: can't be read");
     assert_refused(open(folder.path(), &options), "no map tiles");
-    assert!(Heightmap::open(&[], &options).is_err());
+    assert!(Heightmap::open(&[""; 0], &options).is_err());
 }

@@ -29,7 +29,7 @@ fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
 
 /// The map, or the message that refuses it.
 fn open(path: &Path, options: &MapOptions) -> Result<Heightmap, String> {
-    Heightmap::open(&[path.to_owned()], options).map_err(|error| error.to_string())
+    Heightmap::open(&[path], options).map_err(|error| error.to_string())
 }
 
 fn open_bytes(

@@ -33,8 +33,7 @@ fn a_folder_of_tiles_is_one_map_and_a_missing_tile_is_a_hole() {
     let shares = Mutex::new(Vec::new());
     let progress = |share| shares.lock().unwrap().push(share);
     let map =
-        Heightmap::open_with_progress(&[folder.path().into()], &MapOptions::default(), &progress)
-            .unwrap();
+        Heightmap::open_with_progress(&[folder.path()], &MapOptions::default(), &progress).unwrap();
     assert_eq!((map.size(), map.files().len()), (Some(UVec2::splat(21)), 3));
     assert_cell_size(&map, 11131.9, 11057.4);
     let height =

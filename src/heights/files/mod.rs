@@ -30,13 +30,13 @@ use raster::Raster;
 const TILE_EXTENSIONS: [&str; 5] = ["asc", "hgt", "tif", "tiff", "zip"];
 
 /// The paths, with each folder replaced by the tiles in it.
-pub(super) fn list(paths: &[PathBuf]) -> Result<Vec<PathBuf>, MapError> {
+pub(super) fn list(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, MapError> {
     let mut files = Vec::new();
-    for path in paths {
+    for path in paths.iter().map(AsRef::as_ref) {
         if path.is_dir() {
             files.extend(tiles_in(path).map_err(|fault| fault.in_file(path))?);
         } else {
-            files.push(path.clone());
+            files.push(path.to_owned());
         }
     }
     if files.is_empty() { Err(MapFault::NoTiles.into()) } else { Ok(files) }
