@@ -63,6 +63,8 @@ impl Body {
 struct Site {
     origin: DVec3,
     unit: f64,
+    /// The older sites that may welcome a body from this one.
+    elders: Vec<u64>,
     rapier: PhysicsWorld,
     ground: Ground,
 }
@@ -142,9 +144,9 @@ impl Space {
             return;
         }
         let motion = self.motion(body);
-        let has_strayed = !self.sites[&body.site].reaches(body.now.position, 1.0);
-        let welcome = self.welcoming_site(body.now.position, body.unit);
-        if has_strayed || welcome.is_some_and(|site| site < body.site) {
+        let (site, position) = (&self.sites[&body.site], body.now.position);
+        let mut elders = site.elders.iter().filter_map(|id| self.sites.get(id));
+        if !site.reaches(position, 1.0) || elders.any(|elder| elder.reaches(position, WELCOME)) {
             self.remove(body);
             self.adopt(body, motion);
         }
@@ -204,9 +206,24 @@ impl Space {
         self.sites.get_mut(&body.site).expect("a site lives as long as its bodies")
     }
 
-    fn welcoming_site(&self, position: DVec3, unit: f64) -> Option<u64> {
-        let mut sites = self.sites.iter();
-        sites.find(|(_, site)| site.unit == unit && site.reaches(position, WELCOME)).map(|s| *s.0)
+    /// The sites of one unit that have a place within a share of their reach, oldest first.
+    fn sites_near(&self, position: DVec3, unit: f64, share: f64) -> impl Iterator<Item = u64> {
+        let is_near = move |site: &Site| site.unit == unit && site.reaches(position, share);
+        self.sites.iter().filter(move |(_, site)| is_near(site)).map(|(&id, _)| id)
+    }
+
+    fn add_site(&mut self, origin: DVec3, unit: f64) -> u64 {
+        let mut rapier = PhysicsWorld::new();
+        rapier.gravity = Vec3::NEG_Y * GRAVITY;
+        rapier.integration_parameters.dt = STEP;
+        rapier.narrow_phase = NarrowPhase::with_query_dispatcher(Seamless);
+        // Trees don't stop giants, and a giant's tile would hold a forest.
+        let obstacles = self.obstacles.clone().filter(|_| unit == 1.0);
+        let ground = Ground::new(&self.terrain, obstacles, origin, unit);
+        let elders = self.sites_near(origin, unit, 1.0 + WELCOME).collect();
+        self.sites_made += 1;
+        self.sites.insert(self.sites_made, Site { origin, unit, elders, rapier, ground });
+        self.sites_made
     }
 
     fn admit(
@@ -215,18 +232,9 @@ impl Space {
         unit: f64,
         (body, collider): &(RigidBodyBuilder, ColliderBuilder),
     ) -> (u64, RigidBodyHandle) {
-        let id = self.welcoming_site(at.position, unit).unwrap_or(self.sites_made);
-        let site = self.sites.entry(id).or_insert_with(|| {
-            self.sites_made += 1;
-            let mut rapier = PhysicsWorld::new();
-            rapier.gravity = Vec3::NEG_Y * GRAVITY;
-            rapier.integration_parameters.dt = STEP;
-            rapier.narrow_phase = NarrowPhase::with_query_dispatcher(Seamless);
-            // Trees don't stop giants, and a giant's tile would hold a forest.
-            let obstacles = self.obstacles.clone().filter(|_| unit == 1.0);
-            let ground = Ground::new(&self.terrain, obstacles, at.position, unit);
-            Site { origin: at.position, unit, rapier, ground }
-        });
+        let oldest = self.sites_near(at.position, unit, WELCOME).next();
+        let id = oldest.unwrap_or_else(|| self.add_site(at.position, unit));
+        let site = self.sites.get_mut(&id).expect("it was just found or added");
         let pose = Pose::from_parts((at.position - site.origin).as_vec3(), at.rotation);
         (id, site.rapier.insert(body.clone().pose(pose), collider.clone()).0)
     }

@@ -112,6 +112,18 @@ fn bodies_far_apart_and_on_huge_cells_rest_still() {
 }
 
 #[test]
+fn bodies_that_start_a_kilometre_apart_collide() {
+    let start = dvec3(0.0, 900.0, 0.0);
+    let mut world = world_with(&endless(|_, _| 0.0), BodyShape::Ball, 8.0, start, DVec3::ZERO);
+    world.add_body(BodyShape::Ball, 8.0, start.with_x(1000.0), DVec3::X * -100.0).unwrap();
+    wait(&mut world, 10.5);
+    let before = first(&world).x;
+    wait(&mut world, 1.0);
+    // Of two equal masses, the struck one takes (1 + restitution) / 2 of the speed.
+    assert_near(first(&world).x - before, -80.0, 2.0);
+}
+
+#[test]
 fn a_long_flight_keeps_its_course_and_drops_the_tiles_behind() {
     let start = dvec3(0.0, 3000.0, 0.0);
     let mut world = world_with(&endless(hills), BodyShape::Ball, 1.0, start, DVec3::X * 200.0);
