@@ -156,14 +156,16 @@ impl GridRay {
             let patch = Patch::read(terrain.source(), self.at(entry).xz(), self.at(end).xz());
             loop {
                 let exit = edges.min_element().min(end);
-                let middle = self.at(entry.midpoint(exit));
-                let facet = patch.facet(middle.xz());
-                let change = (self.step.y - facet.slope.dot(self.step.xz())) * (exit - entry) / 2.0;
-                let before = carried.unwrap_or(middle.y - facet.height - change);
-                let after = middle.y - facet.height + change;
+                let middle = self.at(entry.midpoint(exit)).xz();
+                let facet = patch.facet(middle);
+                // Counted from the ray's origin, since one wild sample can put both ends far off.
+                let over =
+                    self.origin.y - facet.height - facet.slope.dot(self.origin.xz() - middle);
+                let climb = self.step.y - facet.slope.dot(self.step.xz());
+                let (before, after) =
+                    (carried.unwrap_or(over + climb * entry), over + climb * exit);
                 if facet.is_solid && before * after <= 0.0 {
-                    let share = if before == after { 0.0 } else { before / (before - after) };
-                    return Some((entry + (exit - entry) * share, facet.slope));
+                    return Some(((-over / climb).max(entry).min(exit), facet.slope));
                 }
                 (entry, carried) = (exit, facet.is_solid.then_some(after));
                 edges = DVec3::select(edges.cmple(DVec3::splat(exit)), edges + spacing, edges);

@@ -112,6 +112,16 @@ fn rays_along_grid_lines_and_diagonals_hit() {
 }
 
 #[test]
+fn one_wild_sample_spoils_no_height_elsewhere() {
+    for wild in [1e20, -1e20] {
+        let terrain = map((9, 9), (1.0, 1.0), move |x, z| if x + z == 0.0 { wild } else { x });
+        assert_near(terrain.height_at(5.25, 3.5).unwrap(), 5.25, 1e-9);
+        let hit = terrain.cast_ray(dvec3(5.25, 8.0, 3.5), DVec3::NEG_Y, f64::INFINITY).unwrap();
+        assert_near(hit.distance, 2.75, 1e-9);
+    }
+}
+
+#[test]
 fn holes_and_the_outside_are_no_ground() {
     let terrain = map((9, 9), (1.0, 1.0), |x, z| if (x, z) == (4.0, 4.0) { f64::NAN } else { 2.0 });
     for (x, z) in [(4.0, 4.0), (4.4, 4.4), (3.2, 4.5), (-0.01, 3.0), (3.0, 8.01)] {
