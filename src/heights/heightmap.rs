@@ -7,7 +7,7 @@ use glam::{DVec2, UVec2};
 
 use super::files::{self, MapError, MapFault, MapOptions};
 use super::grid::{Sample, Samples, sample_count, with_samples};
-use super::voids::Voids;
+use super::voids::{Voids, is_no_height};
 use super::{HeightSource, Region};
 
 /// A finite grid of heights, from files, an array or a function.
@@ -95,17 +95,18 @@ impl Heightmap {
         })
     }
 
-    /// Takes `size.x * size.y` heights in metres, row by row from the north. NaN is a void.
+    /// Takes `size.x * size.y` heights in metres, row by row from the north. NaN is a void, and
+    /// so is anything beyond ±1e30.
     pub fn from_array(size: UVec2, cell_size: DVec2, heights: Vec<f32>) -> Result<Self, MapError> {
         MapOptions { cell_size: Some(cell_size), ..MapOptions::default() }.check()?;
         if sample_count(size)? != heights.len() {
             return Err(MapFault::WrongCount { size, found: heights.len() }.into());
         }
-        let voids = Voids::find(size, &heights, |height| !height.is_finite());
+        let voids = Voids::find(size, &heights, is_no_height);
         Ok(Self::new(size, cell_size, Samples::Floats(heights), voids)?)
     }
 
-    /// Calls `height(column, row)` for each sample. NaN is a void.
+    /// Calls `height(column, row)` for each sample of [`from_array`](Self::from_array).
     pub fn from_fn(
         size: UVec2,
         cell_size: DVec2,

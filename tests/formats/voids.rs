@@ -38,6 +38,13 @@ fn large_voids_and_margins_are_holes_and_specks_beside_them_are_not() {
     assert_eq!(map.holes(whole(&map)), Some(expected));
 }
 
+#[test]
+fn the_largest_floats_mean_no_data_in_an_array_as_in_a_file() {
+    let heights = vec![f32::MIN, 2.0, 4.0, f32::MAX];
+    let found = Heightmap::from_array(UVec2::splat(2), DVec2::ONE, heights).unwrap().statistics();
+    assert_eq!((found.min, found.max, found.mean, found.voids), (2.0, 4.0, 3.0, 2));
+}
+
 proptest! {
     #![proptest_config(seeded(256))]
 

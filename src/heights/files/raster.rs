@@ -6,12 +6,10 @@ use super::georeference::Georeference;
 use super::values::Values;
 use super::{MapFault, MapOptions};
 use crate::heights::grid::{Samples, with_samples};
-use crate::heights::voids::Voids;
+use crate::heights::voids::{Voids, is_no_height};
 
 /// SRTM's mark for no data, which often outlives the tag that declared it.
 pub(super) const SRTM_VOID: f64 = -32768.0;
-/// Floats beyond this are marks for no data, such as `-f32::MAX`.
-const LARGEST_HEIGHT: f32 = 1e30;
 
 pub(in crate::heights) struct Raster {
     pub size: UVec2,
@@ -54,9 +52,7 @@ impl Raster {
     /// Tells whether a stored sample means no data.
     pub(super) fn void_test(&self) -> impl Fn(f32) -> bool + Sync + use<> {
         let [declared, srtm] = self.void_marks();
-        move |value| {
-            value.is_nan() | (value.abs() > LARGEST_HEIGHT) | (value == declared) | (value == srtm)
-        }
+        move |value| is_no_height(value) | (value == declared) | (value == srtm)
     }
 
     pub fn find_voids(&mut self) -> Voids {

@@ -17,6 +17,11 @@ const HOLE_AREA: (u32, u32) = (16, 128 * 128);
 /// A void is a margin once it follows the map's edge for this share of the shorter side.
 const MARGIN_SHARE: f64 = 0.1;
 
+/// Whether a value means no data in any map: NaN, or a mark such as `-f32::MAX`.
+pub(super) fn is_no_height(value: f32) -> bool {
+    value.is_nan() | (value.abs() > 1e30)
+}
+
 /// Consecutive sample indices within one row.
 type Run = Range<u32>;
 
