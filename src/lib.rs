@@ -16,6 +16,32 @@
 //! Data flows one way: heights → terrain → render → gpu, and heights → physics → [`Model`]s →
 //! render. The world is right-handed, with y up, in metres. Positions are `f64`, and the GPU sees
 //! them as `f32` relative to the camera.
+//!
+//! # A map to a picture
+//!
+//! This needs `default-features = false, features = ["terrain"]`, or the defaults. For the same in
+//! a window, see `examples/custom_pass.rs`.
+//!
+//! ```no_run
+//! # #[cfg(feature = "terrain")] {
+//! use escarp::Camera;
+//! use escarp::glam::DVec3;
+//! use escarp::gpu::{Canvas, CanvasOptions, Gpu, GpuOptions};
+//! use escarp::heights::{Heightmap, MapOptions, Terrain};
+//! use escarp::render::{RenderOptions, Renderer, Scene};
+//!
+//! let terrain = Terrain::new(Heightmap::open(&["dem.tif"], &MapOptions::default())?);
+//! let (low, high) = terrain.bounding_box().expect("a map has edges");
+//! let camera = Camera::looking_at(high + DVec3::Y * (high.x - low.x) / 2.0, low.midpoint(high));
+//!
+//! let gpu = Gpu::new(&GpuOptions::default())?;
+//! let mut canvas = Canvas::new(&gpu, CanvasOptions { samples: 4, ..Default::default() })?;
+//! let mut renderer = Renderer::new(&canvas, &terrain, &RenderOptions::default())?;
+//! renderer.draw(&mut canvas, &Scene::new(camera))?;
+//! canvas.save_png("dem.png")?;
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![warn(missing_docs)]
 
@@ -50,4 +76,6 @@ pub use {bytemuck, glam, half, image};
 #[cfg(all(doctest, feature = "terrain"))]
 #[doc = include_str!("../docs/vertex-declarations.md")]
 #[doc = include_str!("../docs/anatomy-of-a-frame.md")]
+#[doc = include_str!("../docs/heightmaps.md")]
+#[cfg_attr(feature = "physics", doc = include_str!("../docs/physics.md"))]
 struct Guide;

@@ -42,7 +42,8 @@ pub enum Flow {
 
 /// What runs in a window. A closure that draws to a canvas is one.
 pub trait App<E> {
-    /// Draws one frame.
+    /// Draws one frame. On Wayland, call [`Window::pre_present_notify`] just before drawing with
+    /// vsync, or a hidden window waits inside the driver and hears no events.
     fn frame(&mut self, canvas: &mut Canvas, window: &Window) -> Result<Flow, E>;
 
     /// Hears of keys, buttons and the like. By default, Esc closes the window.

@@ -34,7 +34,8 @@ pub struct Endless {
 }
 
 impl Endless {
-    /// The height of every lake's surface, in metres.
+    /// The height of every lake's surface, in metres. Lakes are dry unless this is given as
+    /// [`RenderOptions::water_level`](crate::render::RenderOptions::water_level).
     pub const WATER_LEVEL: f32 = 0.0;
 
     /// The world that `seed` stands for.

@@ -5,6 +5,8 @@ use glam::{DVec2, UVec2};
 use super::MapFault;
 
 /// How to read a map. The default takes everything from the file, and reports what it assumed.
+///
+/// Messages name a field by its flag: `--cell-size` is `cell_size`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MapOptions {
     /// Metres between samples along x and z, in place of the file's.
