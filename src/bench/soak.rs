@@ -20,8 +20,8 @@ use crate::app::stage::Stage;
 const READINGS: u32 = 20;
 /// Kilometres that always get a reading.
 const MILESTONES: [f64; 2] = [100.0, 1000.0];
-/// By this share of the way, caches are taken to be full.
-const SETTLED: f64 = 0.1;
+/// By this reading, a tenth of the way along, caches are taken to be full.
+const SETTLED: u32 = READINGS / 10;
 const MOST_GROWTH: f64 = 0.1;
 const THROW_EVERY: Duration = Duration::from_secs(1);
 
@@ -49,24 +49,28 @@ struct Reading {
 pub fn run(args: &SoakArgs) -> Result<()> {
     args.draw.validated(|gpu| {
         let mut flight = Soak::new(args, &Gpu::new(&gpu)?)?;
-        let mut marks: Vec<_> =
-            (1..=READINGS).map(|n| args.distance * f64::from(n) / f64::from(READINGS)).collect();
+        let mut marks: Vec<_> = (1..=READINGS).map(|number| mark(args.distance, number)).collect();
         marks.extend(MILESTONES.iter().filter(|&&km| km < args.distance));
         marks.sort_by(f64::total_cmp);
         marks.dedup();
 
+        note!(
+            "Flying {} km in {} minutes, with {} readings",
+            args.distance,
+            args.minutes,
+            marks.len()
+        );
         let heading = ["minutes", "km", "resident MB", "objects", "GPU MB", "triangles", "bodies"];
         print_row(heading.map(String::from))?;
         let readings =
             marks.into_iter().map(|km| flight.reading_at(km)).collect::<Result<Vec<_>>>()?;
-        let settled = readings.partition_point(|reading| reading.km < args.distance * SETTLED);
-        // What the GPU holds swings with the ground below, so the two halves' peaks are compared.
-        let (early, late) = readings.split_at(readings.len() / 2);
-        judge(
-            Reading { gpu: peak(early), ..readings[settled] },
-            Reading { gpu: peak(late), ..readings[readings.len() - 1] },
-        )
+        judge(&mut io::stdout(), &readings, args.distance)
     })
+}
+
+/// The kilometres flown at one of the evenly spaced readings, which count from 1.
+fn mark(distance: f64, number: u32) -> f64 {
+    distance * f64::from(number) / f64::from(READINGS)
 }
 
 struct Soak {
@@ -142,26 +146,32 @@ fn print_row(cells: [String; 7]) -> io::Result<()> {
     writeln!(io::stdout(), "{}", cells.map(|cell| format!("{cell:>11}")).join(" "))
 }
 
-fn peak(readings: &[Reading]) -> ResourceUsage {
-    readings.iter().fold(ResourceUsage { objects: 0, bytes: 0 }, |most, Reading { gpu, .. }| {
-        ResourceUsage { objects: most.objects.max(gpu.objects), bytes: most.bytes.max(gpu.bytes) }
-    })
+fn peak(readings: &[Reading], amount: fn(ResourceUsage) -> f64) -> f64 {
+    readings.iter().map(|reading| amount(reading.gpu)).fold(0.0, f64::max)
 }
 
-fn judge(settled: Reading, last: Reading) -> Result<()> {
-    let amounts = |reading: Reading| {
-        [reading.resident_mb, Some(reading.gpu.objects as f64), Some(reading.gpu.bytes as f64)]
-    };
-    let names = ["resident memory", "Vulkan objects", "GPU memory"];
+fn judge(out: &mut dyn Write, readings: &[Reading], distance: f64) -> Result<()> {
+    let settled = readings[readings.partition_point(|at| at.km < mark(distance, SETTLED))];
+    let resident = settled.resident_mb.zip(readings[readings.len() - 1].resident_mb);
+    let since = format!("since {:.1} km", settled.km);
+
+    // What the GPU holds swings with the ground below, so the two halves' peaks are compared.
+    let halfway = mark(distance, READINGS / 2);
+    let (early, late) = readings.split_at(readings.partition_point(|at| at.km <= halfway));
+    let peaks = |amount| Some((peak(early, amount), peak(late, amount)));
+    let by_halves = format!("from the peak of the first {halfway:.1} km to that of the rest");
+
     let mut grown = Vec::new();
-    for (name, (before, after)) in
-        names.into_iter().zip(amounts(settled).into_iter().zip(amounts(last)))
-    {
-        let Some(growth) = before.zip(after).map(|(before, after)| after / before - 1.0) else {
-            note!("this system does not tell its {name}, so that is unchecked");
+    for (name, amounts, span) in [
+        ("resident memory", resident, &since),
+        ("Vulkan objects", peaks(|gpu| gpu.objects as f64), &by_halves),
+        ("GPU memory", peaks(|gpu| gpu.bytes as f64), &by_halves),
+    ] {
+        let Some(growth) = amounts.map(|(before, after)| after / before - 1.0) else {
+            writeln!(out, "{name}: unchecked {span}, because this system does not tell it")?;
             continue;
         };
-        writeln!(io::stdout(), "{name}: {:+.1}%", growth * 100.0)?;
+        writeln!(out, "{name}: {:+.1}% {span}", growth * 100.0)?;
         grown.extend((growth > MOST_GROWTH).then_some(name));
     }
     ensure!(
@@ -178,20 +188,43 @@ fn judge(settled: Reading, last: Reading) -> Result<()> {
 mod tests {
     use super::*;
 
+    /// Of 3 km, a tenth of which rounds badly. `last` is the memory, objects and bytes at the end.
+    fn judged(last: (Option<f64>, usize, u64)) -> (String, Result<()>) {
+        let reading = |number| {
+            let (resident_mb, objects, bytes) = match number {
+                2 => (Some(500.0), 900, 900),
+                10 => (Some(700.0), 1000, 1000),
+                READINGS => last,
+                _ => (Some(300.0), 800, 800),
+            };
+            Reading { km: mark(3.0, number), resident_mb, gpu: ResourceUsage { objects, bytes } }
+        };
+        let mut out = Vec::new();
+        let outcome = judge(&mut out, &Vec::from_iter((1..=READINGS).map(reading)), 3.0);
+        (String::from_utf8(out).unwrap(), outcome)
+    }
+
+    #[test]
+    fn each_figure_says_what_it_is_measured_from() {
+        let (lines, outcome) = judged((Some(549.0), 1099, 10));
+        outcome.unwrap();
+        assert_eq!(
+            Vec::from_iter(lines.lines()),
+            [
+                "resident memory: +9.8% since 0.3 km",
+                "Vulkan objects: +9.9% from the peak of the first 1.5 km to that of the rest",
+                "GPU memory: -20.0% from the peak of the first 1.5 km to that of the rest",
+            ]
+        );
+    }
+
     #[test]
     fn growth_of_over_a_tenth_fails_and_is_named() {
-        let reading = |mb, objects, bytes| Reading {
-            km: 100.0,
-            resident_mb: mb,
-            gpu: ResourceUsage { objects, bytes },
-        };
-        let settled = reading(Some(500.0), 1000, 1000);
-        assert!(judge(settled, reading(Some(549.0), 1099, 10)).is_ok());
         for (last, cause) in [
-            (reading(Some(551.0), 1000, 1000), "resident memory grew"),
-            (reading(None, 1101, 1101), "Vulkan objects and GPU memory grew"),
+            ((Some(551.0), 1000, 1000), "resident memory grew"),
+            ((None, 1101, 1101), "Vulkan objects and GPU memory grew"),
         ] {
-            assert!(judge(settled, last).unwrap_err().to_string().starts_with(cause));
+            assert!(judged(last).1.unwrap_err().to_string().starts_with(cause));
         }
     }
 }

@@ -136,5 +136,6 @@ fn a_soak_reads_at_100_and_1000_km() {
     let output = Folder::new().run(&format!("soak --minutes 0.01 --distance 1200 {SMALL}"));
     let [table, notes] = [output.stdout, output.stderr].map(|out| String::from_utf8(out).unwrap());
     assert!(table.contains(" 100.0 ") && table.contains(" 1000.0 "), "{table}{notes}");
+    assert!(table.contains("since 120.0 km"), "{table}{notes}");
     assert!(table.contains("Vulkan objects: ") && !notes.contains("validation"), "{table}{notes}");
 }
