@@ -10,7 +10,7 @@ use super::report::{self, Report};
 use super::statistics::RISK;
 use super::verdict::{Standard, Verdict};
 use super::write::{html, json, table};
-use crate::app::files;
+use crate::app::{files, note, outputs};
 
 #[derive(clap::Args, Debug)]
 pub struct CompareArgs {
@@ -45,12 +45,7 @@ pub fn run(args: &CompareArgs) -> Result<()> {
     let names = [&args.a, &args.b].map(|path| path.display().to_string());
 
     if let Some(path) = &args.html {
-        let page = path.canonicalize().ok();
-        ensure!(
-            page.is_none() || a_files.iter().chain(&b_files).all(|f| f.canonicalize().ok() != page),
-            "--html would overwrite the report {}; name another file",
-            path.display()
-        );
+        outputs::check([path.as_path()], a_files.iter().chain(&b_files).map(PathBuf::as_path))?;
         files::save(path, |out| html::comparison(out, &comparison, &names))?;
     }
     let mut out = io::stdout().lock();
@@ -113,8 +108,8 @@ fn gate(comparison: &Comparison, percent: f64) -> Result<()> {
                 "{} is {slower:.1}% slower, and --fail-if-slower allows {percent}%",
                 pair.title
             );
-            eprintln!(
-                "note: {} took {slower:.1}% longer, which noise could explain; compare folders of \
+            note!(
+                "{} took {slower:.1}% longer, which noise could explain; compare folders of \
                  repeated runs to be sure",
                 pair.title
             );
