@@ -73,6 +73,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         args.reports.paths().chain(shots.iter().flat_map(|shot| shot.paths())),
         worlds.files().chain(args.flight.as_deref()).chain(args.draw.inputs()),
     )?;
+    args.reports.spare_other_files()?;
 
     let mut session = Session::new(&plans, args.timing, &shots, started);
     let timed = args.draw.validated(|gpu| match args.timing.window {

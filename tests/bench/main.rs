@@ -132,6 +132,21 @@ fn refusals_name_their_cause_and_spare_the_inputs() {
 }
 
 #[test]
+fn a_map_taken_for_a_report_is_spared_but_a_report_is_replaced() {
+    let folder = Folder::new();
+    let before = folder.read("map.png");
+    for option in ["--json", "--csv", "--trace", "--html"] {
+        let run =
+            |name| folder.run(&format!("bench --scene digits --rounds 1 {SMALL} {option} {name}"));
+        assert!(String::from_utf8_lossy(&run("map.png").stderr).contains("is not a report"));
+        // After the first, each replaces the report of the option before.
+        assert!(run("result.out").status.success(), "{option}");
+    }
+    folder.report("result.out", SHORT);
+    assert!(before == folder.read("map.png"));
+}
+
+#[test]
 fn a_soak_reads_at_100_and_1000_km() {
     let output = Folder::new().run(&format!("soak --minutes 0.01 --distance 1200 {SMALL}"));
     let [table, notes] = [output.stdout, output.stderr].map(|out| String::from_utf8(out).unwrap());

@@ -9,10 +9,11 @@ pub mod table;
 mod tests;
 mod trace;
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::report::Report;
 use crate::app::files;
@@ -43,6 +44,19 @@ impl ReportArgs {
         self.wanted().map(|(path, _)| path)
     }
 
+    /// In `info` and `compare`, `--json` stands alone, so `bench --json MAP` is an easy slip.
+    pub fn spare_other_files(&self) -> Result<()> {
+        self.paths().try_for_each(|path| {
+            ensure!(
+                may_replace(path),
+                "{} is not a report, and would be lost; name a file for the report, as in \
+                 `escarp bench MAP --json report.json`",
+                path.display()
+            );
+            Ok(())
+        })
+    }
+
     /// Writes every file that it can, each whole or not at all, and gives the first failure.
     /// Each run must have a frame.
     pub fn write(&self, runs: &[Report]) -> Result<()> {
@@ -62,4 +76,17 @@ impl ReportArgs {
         ];
         all.into_iter().filter_map(|(path, writer)| Some((path.as_deref()?, writer)))
     }
+}
+
+/// Whether a file is named as a report, begins as one, or has nothing to lose.
+fn may_replace(path: &Path) -> bool {
+    const BEGINNINGS: [&[u8]; 3] = [b"{", b"scene,", b"<!doctype"];
+    let extension = path.extension().unwrap_or_default();
+    let is_named = ["json", "csv", "html"].iter().any(|own| extension.eq_ignore_ascii_case(own));
+    if is_named || !path.is_file() {
+        return true;
+    }
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(16).read_to_end(&mut start)).is_ok()
+        && (start.is_empty() || BEGINNINGS.iter().any(|beginning| start.starts_with(beginning)))
 }
