@@ -75,7 +75,11 @@ fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|fault| {
         note!("escarp: internal error, please report it: {fault}")
     }));
-    match std::panic::catch_unwind(|| run(Cli::parse())) {
+    let outcome = std::panic::catch_unwind(|| {
+        app::stray_command::check(Cli::command()).unwrap_or_else(|error| error.exit());
+        run(Cli::parse())
+    });
+    match outcome {
         Ok(Ok(())) => ExitCode::SUCCESS,
         // The reader, such as `head`, has all that it wants.
         Ok(Err(error)) if is_closed_pipe(&error) => ExitCode::SUCCESS,

@@ -12,6 +12,7 @@ pub mod outputs;
 pub mod playback;
 pub mod render;
 pub mod stage;
+pub mod stray_command;
 pub mod viewer;
 
 /// Writes a line to standard error. A note that can't be written is no reason to stop.

@@ -147,6 +147,25 @@ fn a_map_taken_for_a_report_is_spared_but_a_report_is_replaced() {
 }
 
 #[test]
+fn a_misspelt_or_misplaced_command_is_not_taken_for_a_map() {
+    let folder = Folder::new();
+    fs::write(folder.0.path().join("benches"), "no heights").unwrap();
+    for (words, status, advice) in [
+        ("benchmark", 2, "did you mean `escarp bench`?"),
+        ("rendr -o a.png", 2, "did you mean `escarp render`?"),
+        ("map.png bench --rounds 1", 2, "goes first, as in `escarp bench"),
+        ("--size 64x64 soak", 2, "goes first, as in `escarp soak"),
+        ("bench.tif", 1, "bench.tif"),
+        ("benches", 1, "benches"),
+        ("info bench", 1, "bench"),
+    ] {
+        let output = folder.run(words);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(status) && message.contains(advice), "{message}");
+    }
+}
+
+#[test]
 fn a_soak_reads_at_100_and_1000_km() {
     let output = Folder::new().run(&format!("soak --minutes 0.01 --distance 1200 {SMALL}"));
     let [table, notes] = [output.stdout, output.stderr].map(|out| String::from_utf8(out).unwrap());
