@@ -6,7 +6,9 @@ use anyhow::ensure;
 use escarp::Camera;
 use escarp::glam::{DVec3, UVec2};
 use escarp::gpu::Canvas;
-use escarp::heights::{Endless, HeightSource, Heightmap, Landscape, Prop, Smoothed, Terrain};
+use escarp::heights::{
+    Endless, HeightSource, Heightmap, Landscape, MapOptions, Prop, Smoothed, Terrain,
+};
 use escarp::physics::{Obstacle, World};
 use escarp::render::{Look, RenderOptions, Renderer, Scene, Sun};
 
@@ -25,19 +27,41 @@ pub struct Stage {
     /// What was assumed in reading them.
     pub assumed: Vec<String>,
     pub water_level: Option<f32>,
+    /// Whether the heights are coarse steps, which one look smooths and the other keeps.
+    pub is_terraced: bool,
     /// An eye and a target.
     view: (DVec3, DVec3),
 }
 
 impl Stage {
-    /// Opens the map, or else the endless world, and prints what was assumed.
+    /// Opens the map, or else the endless world, and prints what the user should know.
     pub fn open(map: &MapArgs, draw: &DrawArgs) -> anyhow::Result<Self> {
-        let stage = if map.paths.is_empty() {
-            Self::endless(draw)
-        } else {
-            Self::of_map(map.open()?, draw)
-        };
+        let stage = Self::read(map, draw, MapArgs::open)?;
         stage.assumed.iter().for_each(|assumption| note!("assumed: {assumption}"));
+        if let Some(eye) = draw.eye
+            && let Some(ground) = stage.terrain.height_at(eye.x, eye.z)
+            && ground > eye.y
+        {
+            note!("the eye is under the ground, which is at {ground:.1} m there; raise --eye");
+        }
+        Ok(stage)
+    }
+
+    /// The map as `open` reads it, or else the endless world.
+    pub fn read(
+        map: &MapArgs,
+        draw: &DrawArgs,
+        open: impl FnOnce(&MapArgs) -> anyhow::Result<Heightmap>,
+    ) -> anyhow::Result<Self> {
+        if !map.paths.is_empty() {
+            return Ok(Self::of_map(open(map)?, draw));
+        }
+        let mut stage = Self::endless(draw);
+        if map.options() != MapOptions::default() {
+            let ignored =
+                "the endless world, which ignores the map options; name a MAP to use them";
+            stage.assumed.push(ignored.into());
+        }
         Ok(stage)
     }
 
@@ -50,23 +74,24 @@ impl Stage {
             files: Vec::new(),
             assumed: Vec::new(),
             water_level,
+            is_terraced: false,
         }
     }
 
-    pub fn of_map(map: Heightmap, draw: &DrawArgs) -> Self {
+    fn of_map(map: Heightmap, draw: &DrawArgs) -> Self {
         let (files, mut assumed) = (map.files().to_vec(), map.assumed().to_vec());
         let view = framing::whole_map(&map, draw.fov, draw.size_or_default());
-        let terrain = match map.terrace_height() {
-            Some(_) if draw.look == Look::Full => {
-                assumed.push(
-                    "the 8-bit steps are rounding, and are smoothed; --look basic keeps them"
-                        .into(),
-                );
-                Terrain::new(Smoothed(map))
-            }
-            _ => Terrain::new(map),
+        let is_terraced = map.terrace_height().is_some();
+        let terrain = if is_terraced && draw.look == Look::Full {
+            assumed.push(
+                "the 8-bit steps are rounding, and are smoothed; --look basic keeps them".into(),
+            );
+            Terrain::new(Smoothed(map))
+        } else {
+            Terrain::new(map)
         };
-        Self { terrain, files, assumed, water_level: draw.water.map(|level| level as f32), view }
+        let water_level = draw.water.map(|level| level as f32);
+        Self { terrain, files, assumed, water_level, is_terraced, view }
     }
 
     /// The opening camera and sun.
@@ -81,10 +106,6 @@ impl Stage {
             eye != target,
             "the eye and the target are the same point; change --eye or --target"
         );
-        if let Some(ground) = self.terrain.height_at(eye.x, eye.z).filter(|&ground| ground > eye.y)
-        {
-            note!("the eye is under the ground, which is at {ground:.1} m there; raise --eye");
-        }
         let mut camera = Camera::looking_at(eye, target);
         camera.fov = draw.fov;
         camera.near = camera.near.min(source.cell_size().min_element() as f32 / 10.0);

@@ -19,7 +19,7 @@ use super::write::{ReportArgs, table};
 use crate::app::draw_args::DrawArgs;
 use crate::app::flight::Flight;
 use crate::app::map_args::MapArgs;
-use crate::app::outputs;
+use crate::app::{note, outputs};
 
 #[derive(Debug, clap::Args)]
 pub struct BenchArgs {
@@ -68,6 +68,9 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         "--capture takes one run, and these are {}; choose one with --scene SCENE/VARIANT",
         plans.len()
     );
+    if worlds.has_unused_input() {
+        note!("these scenes use no MAP and no --flight, so those are ignored");
+    }
     let shots = args.capture.shots(plans[0].frames())?;
     outputs::check(
         args.reports.paths().chain(shots.iter().flat_map(|shot| shot.paths())),

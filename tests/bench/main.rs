@@ -166,6 +166,24 @@ fn a_misspelt_or_misplaced_command_is_not_taken_for_a_map() {
 }
 
 #[test]
+fn a_map_is_read_once_and_each_note_is_given_once() {
+    let folder = Folder::new();
+    let fine = image::ImageBuffer::from_fn(33, 33, |x, y| Luma([(x * y * 61) as u16]));
+    fine.save(folder.0.path().join("fine.png")).unwrap();
+    for (words, note) in [
+        ("fine.png --scene looks --sweep seed=1,2", "--cell-size changes that"),
+        ("map.png --scene looks", "are smoothed"),
+        ("map.png --look basic --eye 16,-9,16", "under the ground"),
+        ("map.png --scene digits", "use no MAP"),
+        ("--flight flight.json --look basic --exaggeration 2", "ignores the map options"),
+    ] {
+        let output = folder.run(&format!("bench {words} --warmup 0 --rounds 2 {SMALL}"));
+        let notes = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && notes.matches(note).count() == 1, "{words}: {notes}");
+    }
+}
+
+#[test]
 fn a_soak_reads_at_100_and_1000_km() {
     let output = Folder::new().run(&format!("soak --minutes 0.01 --distance 1200 {SMALL}"));
     let [table, notes] = [output.stdout, output.stderr].map(|out| String::from_utf8(out).unwrap());

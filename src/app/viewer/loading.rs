@@ -124,12 +124,10 @@ impl Drop for Loading {
 
 fn read(Request { map, draw }: &Request, percent: &AtomicU32) -> Result<(Stage, Watch)> {
     let mut watch = Watch::new(&map.paths);
-    let stage = if map.paths.is_empty() {
-        Stage::endless(draw)
-    } else {
-        let show = |share: f32| percent.store((share * 100.0) as u32, Relaxed);
-        Stage::of_map(Heightmap::open_with_progress(&map.paths, &map.options(), &show)?, draw)
-    };
+    let show = |share: f32| percent.store((share * 100.0) as u32, Relaxed);
+    let stage = Stage::read(map, draw, |map| {
+        Ok(Heightmap::open_with_progress(&map.paths, &map.options(), &show)?)
+    })?;
     watch.keep_only(&stage.files);
     Ok((stage, watch))
 }

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
-use escarp::render::Look;
 
 use super::flying::{Manner, Trip};
 use super::routes;
@@ -14,13 +13,11 @@ use crate::app::map_args::MapArgs;
 use crate::app::playback::TICK;
 use crate::app::stage::Stage;
 
-/// The options that decide a stage's terrain: look, seed and water.
-type Key = (Look, u64, Option<f64>);
-
 pub struct Worlds<'a> {
     map: &'a MapArgs,
     flight: Option<Flight>,
-    opened: Vec<(Key, Rc<Stage>)>,
+    /// Each with the options that it was opened with.
+    opened: Vec<(DrawArgs, Rc<Stage>)>,
 }
 
 impl<'a> Worlds<'a> {
@@ -32,6 +29,11 @@ impl<'a> Worlds<'a> {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let read = self.opened.iter().flat_map(|(_, stage)| &stage.files);
         self.map.paths.iter().chain(read).map(PathBuf::as_path)
+    }
+
+    /// Whether a map or a flight was given that no scene has asked for.
+    pub fn has_unused_input(&self) -> bool {
+        self.opened.is_empty() && (self.flight.is_some() || !self.map.paths.is_empty())
     }
 
     /// The map, or else the endless world, along `--flight`, from `--eye`, or on the built-in route.
@@ -72,12 +74,16 @@ impl<'a> Worlds<'a> {
     }
 
     fn stage(&mut self, draw: &DrawArgs) -> Result<Rc<Stage>> {
-        let key = (draw.look, draw.seed, draw.water);
-        if let Some((_, stage)) = self.opened.iter().find(|(known, _)| *known == key) {
+        // Of the options that scenes and sweeps change, only these two change the heights.
+        let suits = |(known, stage): &&(DrawArgs, Rc<Stage>)| {
+            (known.seed == draw.seed || !self.map.paths.is_empty())
+                && (known.look == draw.look || !stage.is_terraced)
+        };
+        if let Some((_, stage)) = self.opened.iter().find(suits) {
             return Ok(stage.clone());
         }
         let stage = Rc::new(Stage::open(self.map, draw)?);
-        self.opened.push((key, stage.clone()));
+        self.opened.push((draw.clone(), stage.clone()));
         Ok(stage)
     }
 }
