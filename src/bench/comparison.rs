@@ -24,7 +24,7 @@ pub struct Pair<'a> {
     pub title: String,
     #[serde(flatten)]
     pub frame: Change,
-    /// GPU passes and CPU stages.
+    /// The GPU's total, its passes and the CPU's stages.
     #[serde(with = "tuple_vec_map")]
     pub parts: Named<Change>,
     pub workload_differences: Vec<String>,
@@ -94,7 +94,9 @@ impl<'a> Pair<'a> {
         let mut timers = report::merge(all.iter().map(|run| run.timers()));
         timers.retain(|timer| match timer {
             // A device without timestamps did not spend zero time in its passes.
-            Timer::Pass(_) => all.iter().all(|run| run.frames.iter().any(|f| !f.gpu_ms.is_empty())),
+            Timer::Gpu | Timer::Pass(_) => {
+                all.iter().all(|run| run.frames.iter().any(|f| !f.gpu_ms.is_empty()))
+            }
             Timer::Stage(_) => true,
             Timer::Frame | Timer::Streaming | Timer::Present => false,
         });
@@ -176,7 +178,10 @@ mod tests {
         let pair = pair(&runs);
         let verdicts: Vec<_> =
             pair.parts.iter().map(|(name, change)| format!("{name} {}", change.verdict)).collect();
-        assert_eq!(verdicts, ["gpu terrain slower", "gpu flare same", "cpu select same"]);
+        assert_eq!(
+            verdicts,
+            ["gpu total slower", "gpu terrain slower", "gpu flare same", "cpu select same"]
+        );
         assert!((pair.frame.ratio.unwrap() - 1.1).abs() < 0.01);
     }
 

@@ -149,6 +149,8 @@ impl PipelineStatistics {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Timer<'a> {
     Frame,
+    /// All the passes together.
+    Gpu,
     Pass(&'a str),
     Stage(&'a str),
     /// The stages `select` and `upload` together.
@@ -160,6 +162,7 @@ impl Timer<'_> {
     pub fn of(self, frame: &Frame) -> Option<f64> {
         match self {
             Self::Frame => Some(frame.ms),
+            Self::Gpu => frame.gpu_ms.iter().map(|&(_, ms)| ms).reduce(|sum, ms| sum + ms),
             Self::Pass(name) => find(&frame.gpu_ms, name).copied(),
             Self::Stage(name) => find(&frame.cpu_ms, name).copied(),
             Self::Streaming => {
@@ -174,6 +177,7 @@ impl fmt::Display for Timer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Frame => write!(f, "frame"),
+            Self::Gpu => write!(f, "gpu total"),
             Self::Pass(name) => write!(f, "gpu {name}"),
             Self::Stage(name) => write!(f, "cpu {name}"),
             Self::Streaming => write!(f, "cpu select+upload"),
@@ -200,12 +204,17 @@ impl Report {
         names(self.frames.iter().map(|frame| &frame.gpu_ms))
     }
 
-    /// The frame, its passes, its stages, and presenting if there was a window.
+    /// The frame, its passes, the stages that it has, and presenting if there was a window.
     pub fn timers(&self) -> Vec<Timer<'_>> {
-        let stages = names(self.frames.iter().map(|frame| &frame.cpu_ms));
+        let passes = self.passes();
+        let mut stages = names(self.frames.iter().map(|frame| &frame.cpu_ms));
+        stages.retain(|name| {
+            self.frames.iter().any(|frame| Timer::Stage(name).of(frame) > Some(0.0))
+        });
         let presented = self.frames.iter().any(|frame| frame.present_ms.is_some());
         std::iter::once(Timer::Frame)
-            .chain(self.passes().into_iter().map(Timer::Pass))
+            .chain((!passes.is_empty()).then_some(Timer::Gpu))
+            .chain(passes.into_iter().map(Timer::Pass))
             .chain(stages.into_iter().map(Timer::Stage))
             .chain(self.scene.starts_with("streaming").then_some(Timer::Streaming))
             .chain(presented.then_some(Timer::Present))
@@ -332,6 +341,7 @@ mod tests {
         assert_eq!(report.passes(), ["terrain", "models", "flare"]);
         assert_eq!(report.summary(Timer::Frame).mean, 15.0);
         assert_eq!(report.summary(Timer::Pass("models")).mean, 0.25);
+        assert!((report.summary(Timer::Gpu).mean - 14.4).abs() < 1e-9);
         assert_eq!(report.summary(Timer::Present).mean, 16.5);
         assert_eq!(report.frames[0].pipeline[0].1.fragment_invocations, 700_000);
         assert_eq!(report.picture.as_ref().unwrap().image()[(1, 0)].0, [104, 128, 72, 255]);

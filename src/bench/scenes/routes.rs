@@ -5,7 +5,6 @@ use escarp::glam::{DVec2, DVec3, FloatExt, Vec3Swizzles};
 use escarp::heights::Terrain;
 
 use crate::app::flight::Pose;
-use crate::app::playback::TICK;
 
 /// Few enough for several rounds within the time limit, even in software.
 pub const FRAMES: usize = 16;
@@ -18,9 +17,9 @@ pub fn tour(terrain: &Terrain, opening: &Camera) -> Vec<Pose> {
         let share = frame as f64 / (FRAMES - 1) as f64;
         match terrain.source().size() {
             Some(size) => descent(terrain, (size - 1).as_dvec2(), share),
+            // An eye that moved would have the CPU make new ground and shade in every round.
             None => {
-                let metres = opening.speed * TICK * frame as f64;
-                let eye = cruise(terrain, Pose::of(opening), metres).eye;
+                let eye = opening.position;
                 Pose { eye, target: eye + opening.forward().rotate_y(0.3.lerp(-0.3, share)) }
             }
         }

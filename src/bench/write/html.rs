@@ -21,6 +21,8 @@ fn run_section(run: &Report) -> Value {
         let (list, name) = match timer {
             Timer::Pass(name) => (&mut passes, name.into()),
             Timer::Stage(name) => (&mut stages, name.into()),
+            // It is the top of the passes' stack.
+            Timer::Gpu => continue,
             Timer::Frame | Timer::Streaming | Timer::Present => (&mut whole, timer.to_string()),
         };
         list.push((name, run.series(timer).times().to_vec()));

@@ -5,7 +5,10 @@ use std::io::{self, Write};
 use crate::bench::comparison::{Comparison, Pair};
 use crate::bench::report::{self, Frame, PipelineStatistics, Report, Timer, show_setting};
 use crate::bench::statistics::{Summary, mean};
-use crate::bench::verdict::Change;
+use crate::bench::verdict::{Change, Verdict};
+
+/// A frame's time speaks for the GPU only if its passes take this share of it.
+const BUSY: f64 = 0.75;
 
 /// Rows of cells. The first row is the heading, and the first column names the rest.
 pub(super) type Table = Vec<Vec<String>>;
@@ -69,7 +72,8 @@ pub(super) fn facts(run: &Report) -> Vec<(&'static str, String)> {
     let (facts, frames) = (&run.run, run.frames.len());
     let settings =
         run.settings.iter().map(|(name, value)| format!("{name} {}", show_setting(value)));
-    let average = |count: fn(&Frame) -> u64| per_frame(run.frames.iter().map(count));
+    let average =
+        |noun, count: fn(&Frame) -> u64| counted(per_frame(run.frames.iter().map(count)), noun);
     let memory = run.peak_rss_mb.map(|mb| format!(", {mb:.0} MB at most")).unwrap_or_default();
     let timed = format!(
         "{} in {} over {:.2} s, after {} to warm up; {}",
@@ -85,7 +89,7 @@ pub(super) fn facts(run: &Report) -> Vec<(&'static str, String)> {
         ("timed", timed),
         (
             "a frame",
-            format!("{} triangles, {} draws", average(|f| f.triangles), average(|f| f.draws)),
+            format!("{}, {}", average("triangle", |f| f.triangles), average("draw", |f| f.draws)),
         ),
         (
             "process",
@@ -104,7 +108,18 @@ pub(super) fn notes(run: &Report) -> Vec<String> {
         true => "Timestamps were turned off, so there are no times by pass.",
         false => "The device has no timestamps, so there are no times by pass.",
     };
-    fault.into_iter().chain(run.passes().is_empty().then(|| untimed.into())).collect()
+    let [gpu, frame] = [Timer::Gpu, Timer::Frame].map(|timer| run.series(timer).mean());
+    let about_gpu = match run.passes().is_empty() {
+        true => Some(untimed.into()),
+        false => (gpu < BUSY * frame).then(|| {
+            format!(
+                "The passes took only {:.0}% of the time, and the CPU or waiting the rest. To judge \
+                 the GPU alone, read 'gpu total'.",
+                100.0 * gpu / frame
+            )
+        }),
+    };
+    fault.into_iter().chain(about_gpu).collect()
 }
 
 pub(super) fn times(run: &Report) -> Table {
@@ -133,7 +148,8 @@ pub(super) fn counters(run: &Report) -> Table {
     let names = PipelineStatistics::default().counters().map(|(name, _)| name);
     let row = |pass: &str| {
         let frames = run.frames.iter().filter_map(|frame| report::find(&frame.pipeline, pass));
-        let average = |index: usize| per_frame(frames.clone().map(|f| f.counters()[index].1));
+        let average =
+            |index: usize| per_frame(frames.clone().map(|f| f.counters()[index].1)).to_string();
         [pass.to_owned()].into_iter().chain((0..names.len()).map(average)).collect()
     };
     let passes = report::names(run.frames.iter().map(|frame| &frame.pipeline));
@@ -161,7 +177,10 @@ pub(super) fn warnings(pair: &Pair) -> Vec<String> {
         pair.workload_differences.iter().map(|d| format!("The workload differs in {d}."));
     let faults = pair.picture_faults.iter().map(|fault| format!("No verdict: {fault}."));
     let brief = "Under a second was timed, so drift may pass for a difference; time more rounds.";
-    workload.chain(faults).chain(pair.brief.then(|| brief.into())).collect()
+    let noisy = "The noise is too high to tell; compare folders of repeated runs, or more of them.";
+    let is_noisy = pair.frame.verdict == Verdict::Inconclusive && pair.picture_faults.is_empty();
+    let advice = pair.brief.then_some(brief).or(is_noisy.then_some(noisy));
+    workload.chain(faults).chain(advice.map(String::from)).collect()
 }
 
 pub(super) fn conclusion(comparison: &Comparison) -> String {
@@ -182,8 +201,8 @@ fn device(run: &Report) -> String {
     format!("{}, driver {}", run.device.name, run.device.driver)
 }
 
-fn per_frame(counts: impl Iterator<Item = u64>) -> String {
-    format!("{:.0}", mean(&counts.map(|count| count as f64).collect::<Vec<_>>()))
+fn per_frame(counts: impl Iterator<Item = u64>) -> usize {
+    mean(&counts.map(|count| count as f64).collect::<Vec<_>>()).round() as usize
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -69,6 +69,31 @@ fn csv_has_a_row_a_frame_and_no_formula() {
 }
 
 #[test]
+fn the_table_says_when_the_gpu_is_not_what_was_timed() {
+    let mut runs = [Machine::quiet().run(2, 1.0)];
+    assert!(!text(|out| table::runs(out, &runs)).contains("The passes took only"));
+    for frame in &mut runs[0].frames {
+        frame.ms = 8.0;
+        frame.gpu_ms = vec![("terrain".into(), 1.5), ("sky".into(), 0.5)];
+        frame.cpu_ms.push(("physics".into(), 0.0));
+    }
+    let table = text(|out| table::runs(out, &runs));
+    assert!(table.contains("The passes took only 25%") && !table.contains("physics"), "{table}");
+    assert_eq!(parsed(|out| json::runs(out, &runs))["summary"]["gpu total"]["mean"], 2.0);
+}
+
+#[test]
+fn a_verdict_lost_in_noise_says_what_to_do() {
+    for (mut machine, is_advised) in [(Machine::noisy(), true), (Machine::quiet(), false)] {
+        let [a, b] = [(); 2].map(|()| [machine.run(9, 1.0)]);
+        let comparison =
+            Comparison::new(&a, &b, Standard { risk: 0.05, same_within: 0.05 }).unwrap();
+        let table = text(|out| table::comparison(out, &comparison, &Default::default()));
+        assert_eq!(table.contains("repeated runs"), is_advised, "{table}");
+    }
+}
+
+#[test]
 fn trace_slices_follow_each_other_in_pass_order() {
     let runs = runs();
     let trace = parsed(|out| trace::runs(out, &runs));
