@@ -10,6 +10,11 @@ fn over_the_ground(view: View) -> f64 {
     view.eye.y - view.eye.x / 10.0
 }
 
+/// Of a recorded flight, in metres a second.
+fn top_speed(eyes: &[DVec3]) -> f64 {
+    eyes.windows(2).map(|pair| pair[0].distance(pair[1]) * 60.0).fold(0.0, f64::max)
+}
+
 #[test]
 fn keys_fly_along_the_cameras_own_axes_and_never_under_the_ground() {
     let mut viewer = Viewer::open(ON_THE_RAMP, &[]);
@@ -28,6 +33,20 @@ fn keys_fly_along_the_cameras_own_axes_and_never_under_the_ground() {
     let pressed_on = viewer.hold_until("z", |view| view.eye.z > landed.eye.z + 2.0);
     assert!((over_the_ground(pressed_on) - 1.5).abs() < 0.02, "{pressed_on:?}");
     viewer.quit();
+}
+
+#[test]
+fn a_large_map_is_flown_fast_from_high_up_and_slowly_near_the_ground() {
+    // It is 64 km wide, and 32 m high along this line.
+    for (height, speed) in [(50, 150.0), (532, 500.0), (9000, 1600.0)] {
+        let view = format!("--eye 32000,{height},60000 --target 32000,{height},0");
+        let args = format!("ramp.asc --cell-size 1000 --look basic --size 96x64 {view}");
+        let mut viewer = Viewer::open(&args, &[]);
+        viewer.input("key r");
+        viewer.hold_until("w", |view| view.eye.z < 60_000.0 - speed / 4.0);
+        let flown = top_speed(&viewer.quit().flight("flight-0001.json"));
+        assert!((flown / speed - 1.0).abs() < 0.03, "{flown} at {height} m");
+    }
 }
 
 #[test]
@@ -143,8 +162,7 @@ fn a_recorded_flight_replays_and_nothing_is_overwritten() {
     assert!(eyes[0].distance(start.eye) < 0.02);
     // The ramp is flown at 16 m/s.
     assert!(eyes[eyes.len() - 1].distance(end.eye) < 0.02 + 16.0 / 60.0);
-    let longest_step = eyes.windows(2).map(|pair| pair[0].distance(pair[1])).fold(0.0, f64::max);
-    assert!((longest_step * 60.0 - 16.0).abs() < 0.5, "{longest_step}");
+    assert!((top_speed(&eyes) - 16.0).abs() < 0.5, "{}", top_speed(&eyes));
 
     let mut replay = std::process::Command::new(env!("CARGO_BIN_EXE_escarp"));
     let args = "render ramp.asc --flight flight-0003.json --look basic --size 16x16 -o replay.png";

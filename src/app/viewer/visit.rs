@@ -17,6 +17,10 @@ const HURRY: f64 = 4.0;
 const NOTCH: f64 = 1.25;
 /// Metres a second.
 const SPEEDS: RangeInclusive<f64> = 0.01..=1e5;
+/// The speed that crosses a large map is unflyable near its ground. There it falls to this many
+/// times the height a second, but not below this many metres a second.
+const HEIGHTS_A_SECOND: f64 = 1.0;
+const LOW_SPEED: f64 = 150.0;
 /// The flying camera stays this many times its near distance above the ground and the water.
 const CLEARANCE: f64 = 15.0;
 /// A slow frame is simulated in slices, which `World::advance` takes whole, for as long as they
@@ -28,6 +32,8 @@ pub struct Visit {
     pub map: Loaded,
     /// Metres a second.
     pub speed: f64,
+    /// The flying speed before the wheel changed it.
+    opening_speed: f64,
     world: World,
     day: Day,
 }
@@ -35,7 +41,8 @@ pub struct Visit {
 impl Visit {
     pub fn new(map: Loaded) -> anyhow::Result<Self> {
         let world = map.stage.physics(&map.request.draw, &map.scene.camera)?;
-        Ok(Self { day: Day::through(map.scene.sun), speed: 0.0, world, map })
+        let (day, opening_speed) = (Day::through(map.scene.sun), map.scene.camera.speed);
+        Ok(Self { map, speed: 0.0, opening_speed, world, day })
     }
 
     /// Changes the ground, and keeps the camera, the sun and the bodies.
@@ -91,7 +98,15 @@ impl Visit {
     pub fn change_speed(&mut self, notches: f64) -> f64 {
         let speed = &mut self.map.scene.camera.speed;
         *speed = (*speed * NOTCH.powf(notches)).clamp(*SPEEDS.start(), *SPEEDS.end());
-        *speed
+        *speed * self.slowing()
+    }
+
+    /// The share of its speed that the flying camera has at its present height.
+    fn slowing(&self) -> f64 {
+        let (terrain, eye) = (&self.map.stage.terrain, self.map.scene.camera.position);
+        let ground = terrain.height_at(eye.x, eye.z).unwrap_or(terrain.source().range().0.into());
+        let fastest = LOW_SPEED.max(HEIGHTS_A_SECOND * (eye.y - ground));
+        (fastest / self.opening_speed).min(1.0)
     }
 
     pub fn throw(&mut self, shape: BodyShape) -> anyhow::Result<()> {
@@ -135,8 +150,9 @@ impl Visit {
     }
 
     fn fly(&mut self, seconds: f64, wishes: &Wishes) {
+        let hurry = self.slowing() * if wishes.fast { HURRY } else { 1.0 };
         let (water, camera) = (self.water_level(), &mut self.map.scene.camera);
-        let (from, hurry) = (camera.position, if wishes.fast { HURRY } else { 1.0 });
+        let from = camera.position;
         camera.fly(wishes.forward.into(), wishes.right.into(), wishes.up.into(), seconds * hurry);
         self.speed = from.distance(camera.position) / seconds.max(f64::MIN_POSITIVE);
 
