@@ -12,12 +12,12 @@ pub fn read_text(path: &Path) -> Result<String> {
     let mut text = String::new();
     File::open(path)
         .and_then(|file| DecodeReaderBytesBuilder::new().build(file).read_to_string(&mut text))
-        .with_context(|| format!("cannot read {}", path.display()))?;
+        .with_context(|| format!("can't read {}", path.display()))?;
     Ok(text)
 }
 
 /// Replaces a file, or leaves it as it was.
 pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     escarp::write_whole(path, |out| write(out))
-        .with_context(|| format!("cannot write {}", path.display()))
+        .with_context(|| format!("can't write {}", path.display()))
 }

@@ -60,13 +60,13 @@ impl Flight {
     pub fn read(path: &Path) -> Result<Self> {
         let flight: Self = serde_json::from_str(&files::read_text(path)?)
             .with_context(|| format!("{} is not a flight of the form {SHAPE}", path.display()))?;
-        flight.check().with_context(|| format!("cannot fly {}", path.display()))?;
+        flight.check().with_context(|| format!("can't fly {}", path.display()))?;
         Ok(flight)
     }
 
     /// Writes a frame a line. Refuses a flight that [`Flight::read`] would refuse.
     pub fn write(&self, path: &Path) -> Result<()> {
-        self.check().with_context(|| format!("cannot save the flight as {}", path.display()))?;
+        self.check().with_context(|| format!("can't save the flight as {}", path.display()))?;
         let lines = self.frames.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
         files::save(path, |out| writeln!(out, "{{\"frames\": [\n{}\n]}}", lines.join(",\n")))
     }

@@ -18,6 +18,7 @@ pub const DIM: [u8; 4] = [205, 214, 224, 255];
 pub const WIDTH: f32 = 190.0;
 const BIG_HEIGHT: f32 = 40.0;
 const GROUP_GAP: f32 = 9.0;
+const UNMEASURED: &str = "--";
 
 /// What is known of a frame before it is drawn.
 #[derive(Clone, Copy, Debug, Default)]
@@ -71,7 +72,9 @@ impl Hud {
             self.shown = Some(std::mem::take(&mut self.gathering));
         }
         let totals = self.shown.as_ref().unwrap_or(&self.gathering);
-        let seconds = totals.seconds / f64::from(totals.frames);
+        // A replay has no clock, so that its pictures are always the same.
+        let seconds = (totals.seconds > 0.0).then(|| totals.seconds / f64::from(totals.frames));
+        let triangles = totals.triangles.checked_div(totals.gpu_frames.into());
         let gpu_frames = f64::from(totals.gpu_frames.max(1));
         let km_per_hour = readings.speed.abs() * 3.6;
 
@@ -80,21 +83,21 @@ impl Hud {
         let gpu_ms = all_ms.map(|ms| ("GPU", ms)).into_iter().chain(totals.pass_ms.clone());
         let groups = [
             vec![
-                ("frame", in_ms(seconds * 1e3)),
-                ("triangles", in_threes((totals.triangles as f64 / gpu_frames) as u64)),
+                ("frame", seconds.map_or(UNMEASURED.into(), |seconds| in_ms(seconds * 1e3))),
+                ("triangles", triangles.map_or(UNMEASURED.into(), in_threes)),
                 ("speed", format!("{km_per_hour:.0} km/h")),
                 ("height", format!("{} m", readings.height.round() as i64)),
             ],
             gpu_ms.map(|(name, ms)| (name, in_ms(ms / gpu_frames))).collect(),
         ];
-        write_table(text, if seconds > 0.0 { 1.0 / seconds } else { 0.0 }, &groups);
+        write_table(text, seconds.map(f64::recip), &groups);
         if readings.is_driving {
             write_speedometer(text, km_per_hour);
         }
     }
 }
 
-fn write_table(text: &mut Text, frames_a_second: f64, groups: &[Vec<(&str, String)>]) {
+fn write_table(text: &mut Text, frames_a_second: Option<f64>, groups: &[Vec<(&str, String)>]) {
     let groups = groups.iter().filter(|rows| !rows.is_empty());
     let rows_height: f32 =
         groups.clone().map(|rows| GROUP_GAP + rows.len() as f32 * LINE_HEIGHT).sum();
@@ -106,7 +109,8 @@ fn write_table(text: &mut Text, frames_a_second: f64, groups: &[Vec<(&str, Strin
     };
     text.panel(WIDTH, at(0.0, 0.0, 2.0 * PADDING + BIG_HEIGHT + rows_height, BACKING));
 
-    let big = format!("{frames_a_second:.*}", usize::from(frames_a_second < 9.95));
+    let big = frames_a_second
+        .map_or(UNMEASURED.into(), |rate| format!("{rate:.*}", usize::from(rate < 9.95)));
     let width = text.write(big, at(PADDING, PADDING, BIG_HEIGHT, BRIGHT));
     let mut top = PADDING + BIG_HEIGHT - LETTER_HEIGHT;
     text.write("fps", at(PADDING + width + 6.0, top, LETTER_HEIGHT, DIM));

@@ -68,11 +68,7 @@ pub fn run(args: &InfoArgs) -> anyhow::Result<()> {
     };
     let text =
         if args.json { serde_json::to_string(&report)? } else { report.describe(&args.probes) };
-    match writeln!(io::stdout(), "{text}") {
-        // The reader, such as `head`, has all that it wants.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("can't write to standard output"),
-    }
+    writeln!(io::stdout(), "{text}").context("can't write to standard output")
 }
 
 impl Report<'_> {

@@ -1,6 +1,5 @@
 //! The arguments that name a map and say how to read it.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -9,6 +8,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use escarp::glam::{DVec2, UVec2};
 use escarp::heights::{Encoding, Heightmap, MapOptions, RawType};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::note;
 
 /// A map that opens sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -90,8 +91,7 @@ impl MapArgs {
             if bar.is_hidden()
                 && logged_quarters.fetch_max(percent / 25, Ordering::Relaxed) < percent / 25
             {
-                // Progress that can't be written is no reason to stop.
-                let _ = writeln!(io::stderr(), "Reading the map: {percent}%");
+                note!("Reading the map: {percent}%");
             }
         };
         Ok(Heightmap::open_with_progress(&self.paths, &self.options(), &show)?)

@@ -4,8 +4,8 @@ use escarp::physics::{Controls, World};
 use escarp::render::Scene;
 
 use super::draw_args::DrawArgs;
+use super::flight::Pose;
 use super::stage::Stage;
-use crate::app::flight::Pose;
 
 /// Seconds a frame.
 pub const TICK: f64 = 1.0 / 60.0;

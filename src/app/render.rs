@@ -7,11 +7,11 @@ use escarp::gpu::{Canvas, CanvasOptions, Gpu};
 use indicatif::ProgressIterator;
 
 use super::draw_args::DrawArgs;
+use super::flight::Flight;
 use super::map_args::MapArgs;
 use super::outputs;
 use super::playback::Playback;
 use super::stage::Stage;
-use crate::app::flight::Flight;
 
 #[derive(Debug, clap::Args)]
 pub struct RenderArgs {

@@ -18,16 +18,16 @@ pub struct CompareArgs {
     pub a: PathBuf,
     /// The report, or folder of reports, to judge
     pub b: PathBuf,
-    /// Print the result as JSON
+    /// Prints the result as JSON
     #[arg(long)]
     pub json: bool,
-    /// Write a page that plots both
+    /// Writes a page that plots both
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
-    /// Exit with 1 if B is slower by more than this, or its workload or picture differs
+    /// Exits with 1 if B is slower by more than this, or its workload or picture differs
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     pub fail_if_slower: Option<f64>,
-    /// With no difference shown, say "same" if the interval lies within this, else "inconclusive"
+    /// With no difference shown, says "same" if the interval lies within this, else "inconclusive"
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent, default_value = "5")]
     pub same_within: f64,
 }
@@ -56,7 +56,7 @@ pub fn run(args: &CompareArgs) -> Result<()> {
     match printed.and_then(|()| out.flush()) {
         // A reader such as `head` has seen enough, and the exit status must still be the verdict's.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-        printed => printed.context("cannot print the result")?,
+        printed => printed.context("can't print the result")?,
     }
     args.fail_if_slower.map_or(Ok(()), |percent| gate(&comparison, percent))
 }
@@ -69,7 +69,7 @@ fn report_files(path: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<PathBuf> = path
         .read_dir()
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
-        .with_context(|| format!("cannot read {}", path.display()))?;
+        .with_context(|| format!("can't read {}", path.display()))?;
     paths.retain(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")));
     paths.sort();
     ensure!(
@@ -90,14 +90,14 @@ fn gate(comparison: &Comparison, percent: f64) -> Result<()> {
     let differences = report::merge(differences.chain([&comparison.unmatched]).cloned());
     ensure!(
         differences.is_empty(),
-        "--fail-if-slower cannot judge different workloads ({}); run the same `escarp bench` \
+        "--fail-if-slower can't judge different workloads ({}); run the same `escarp bench` \
          command for both",
         differences.join("; ")
     );
     for pair in &comparison.pairs {
         ensure!(
             pair.picture_faults.is_empty(),
-            "--fail-if-slower cannot judge {}: {}; see the pictures with --html",
+            "--fail-if-slower can't judge {}: {}; see the pictures with --html",
             pair.title,
             pair.picture_faults.join("; ")
         );

@@ -47,16 +47,11 @@ impl<'a> Session<'a> {
                 none.insert((runner, canvas.size()))
             }
         };
-        let outcome = (|| {
-            ensure!(*size == canvas.size(), "the window was resized; leave it be, and run again");
-            runner.step(canvas)
-        })();
-        if matches!(outcome, Ok(false)) {
-            return outcome;
+        ensure!(*size == canvas.size(), "the window was resized; leave it be, and run again");
+        if !runner.step(canvas)? {
+            return Ok(false);
         }
-        let ended = self.running.take();
-        outcome?;
-        if let Some((runner, _)) = ended {
+        if let Some((runner, _)) = self.running.take() {
             let report = self.conclude(plan, runner, canvas)?;
             self.reports.push(report);
         }

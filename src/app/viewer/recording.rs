@@ -3,8 +3,7 @@
 use escarp::Camera;
 
 use crate::app::flight::{Flight, Pose};
-
-const POSES_A_SECOND: f64 = 60.0;
+use crate::app::playback::TICK;
 
 pub struct Recording {
     pub flight: Flight,
@@ -14,15 +13,14 @@ pub struct Recording {
 
 impl Recording {
     pub fn start(camera: Camera) -> Self {
-        let frames = vec![Pose { eye: camera.position, target: camera.target() }];
-        Self { flight: Flight { frames }, last: camera, seconds: 0.0 }
+        Self { flight: Flight { frames: vec![Pose::of(&camera)] }, last: camera, seconds: 0.0 }
     }
 
     /// Adds the poses that fall within a frame, which ended with this camera.
     pub fn add(&mut self, seconds: f64, camera: Camera) {
         let (start, frames) = (self.seconds, &mut self.flight.frames);
         self.seconds += seconds;
-        while let due = frames.len() as f64 / POSES_A_SECOND
+        while let due = frames.len() as f64 * TICK
             && due <= self.seconds
         {
             let share = (due - start) / seconds;

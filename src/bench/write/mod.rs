@@ -24,16 +24,16 @@ type Writer = fn(&mut dyn Write, &[Report]) -> io::Result<()>;
 #[derive(clap::Args, Debug, Default)]
 #[command(next_help_heading = "Reports")]
 pub struct ReportArgs {
-    /// Write everything measured, for `compare` and for scripts
+    /// Writes everything measured, for `compare` and for scripts
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
-    /// Write a row for each frame, for a spreadsheet
+    /// Writes a row for each frame, for a spreadsheet
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
-    /// Write a trace with CPU and GPU tracks, for Perfetto
+    /// Writes a trace with CPU and GPU tracks, for Perfetto
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
-    /// Write a self-contained page with plots and a picture
+    /// Writes a self-contained page with plots and a picture
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
 }
