@@ -113,13 +113,13 @@ impl Frame<'_> {
         name: &'static str,
         draw: impl FnOnce(&mut Pass) -> Result<()>,
     ) -> Result<()> {
-        self.begin_canvas(Start::Cleared(self.background));
+        self.begin_canvas(Start::Cleared(self.background))?;
         self.record(name, self.format, self.size(), draw)
     }
 
     /// Spares clearing the canvas, for passes that will draw over every pixel.
-    pub(crate) fn begin_uncleared(&mut self) {
-        self.begin_canvas(Start::Covered);
+    pub(crate) fn begin_uncleared(&mut self) -> Result<()> {
+        self.begin_canvas(Start::Covered)
     }
 
     /// Draws a pass into a texture, for the canvas's passes to sample.
@@ -139,12 +139,10 @@ impl Frame<'_> {
     /// Leaves the finished pictures ready to be copied, to a window or to the CPU.
     pub(super) fn end(mut self) -> Result<()> {
         self.check_between_passes()?;
-        self.begin_canvas(Start::Cleared(self.background));
+        self.begin_canvas(Start::Cleared(self.background))?;
         self.end_rendering(self.attachments, Use::CopySource);
         if self.format.samples > 1 {
-            // Ending the rendering did the work; this gives its time a name.
-            self.queries.begin_pass(self.commands)?;
-            self.queries.end_pass(self.commands, "resolve", 0, 0);
+            self.time_as("resolve")?;
         }
         Ok(())
     }
@@ -154,10 +152,19 @@ impl Frame<'_> {
         Ok(())
     }
 
-    fn begin_canvas(&mut self, start: Start) {
+    fn begin_canvas(&mut self, start: Start) -> Result<()> {
         if !std::mem::replace(&mut self.is_rendering, true) {
             self.begin_rendering(self.attachments, start);
+            self.time_as("clear")?;
         }
+        Ok(())
+    }
+
+    /// Gives a name to the time that beginning or ending the rendering took.
+    fn time_as(&mut self, name: &'static str) -> Result<()> {
+        self.queries.begin_pass(self.commands)?;
+        self.queries.end_pass(self.commands, name, 0, 0);
+        Ok(())
     }
 
     fn begin_rendering(&mut self, attachments: &[Attachment], start: Start) {

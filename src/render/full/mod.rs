@@ -274,7 +274,7 @@ impl Full {
         models: &Models,
     ) -> gpu::Result<()> {
         if self.sky.is_some() {
-            frame.begin_uncleared();
+            frame.begin_uncleared()?;
         }
         if let Some(trees) = &self.trees {
             frame.pass("trees", |pass| trees.draw(pass, &self.lit_models))?;

@@ -1,5 +1,6 @@
 //! Keeps the squares of `terrain::shade` round the eye, in one texture, without stalling a window.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, UVec2, Vec3, Vec3Swizzles, Vec4};
@@ -16,8 +17,11 @@ use crate::terrain::{Ground, VIEW_CELLS, Workers};
 /// current; the rest lets it lag behind a moving camera.
 const REACH: f64 = 0.38;
 
-/// The squares, and the texels of those that changed.
-type Update = (Vec<Arc<Square>>, Vec<(u32, Vec<[u8; 4]>)>);
+/// Texels that are kept for a camera that comes back, in bytes.
+const RECENT_BYTES: usize = 32 << 20;
+
+/// A square as the texture holds it.
+type Picture = (Plan, Arc<Vec<[u8; 4]>>);
 
 pub struct Shade {
     pub texture: Texture,
@@ -27,10 +31,14 @@ pub struct Shade {
     finest: u32,
     coarsest: u32,
     /// What the texture holds, the largest first.
+    shown: Vec<Plan>,
+    /// The last that were built, which the next are partly made from.
     squares: Vec<Arc<Square>>,
+    /// The most recently shown is first.
+    recent: VecDeque<Picture>,
     /// The finest square that still lies round the eye, counted from the finest of all.
     first_usable: u32,
-    worker: Workers<Update>,
+    worker: Workers<(Vec<Arc<Square>>, Vec<Picture>)>,
 }
 
 impl Shade {
@@ -57,7 +65,9 @@ impl Shade {
             side,
             finest,
             coarsest,
+            shown: Vec::new(),
             squares: Vec::new(),
+            recent: VecDeque::new(),
             first_usable: 0,
             worker: Workers::new(),
         })
@@ -76,52 +86,54 @@ impl Shade {
         to_sun: Vec3,
         wait: bool,
     ) -> Result<(), RenderError> {
-        let wait = wait || self.squares.is_empty();
+        let wait = wait || self.shown.is_empty();
         self.collect(gpu, wait)?;
         let place = eye.view.eye.xz() / self.ground.cell;
-        let is_needed = |level: u32| {
-            level == self.coarsest
-                || self.reach(level) * self.ground.cell.max_element() > f64::from(nearest)
-        };
-        let plans: Vec<_> = (self.finest..=self.coarsest)
-            .rev()
-            .take_while(|&level| is_needed(level))
-            .map(|level| {
-                let whole_map = self
-                    .ground
-                    .last
-                    .filter(|_| level == self.coarsest)
-                    .map(|last| last.as_dvec2() / 2.0);
-                Plan {
-                    region: shade::region_about(whole_map.unwrap_or(place), level, self.side),
-                    to_sun,
-                }
-            })
-            .collect();
-        let is_current =
-            self.squares.iter().map(|square| &square.plan).take(plans.len()).eq(&plans);
-        if !is_current && !self.is_streaming() {
-            let (ground, landscape, old) =
-                (self.ground.clone(), self.landscape.clone(), self.squares.clone());
-            self.worker.start(wait, move || {
-                let squares = shade::build(&ground, &landscape, &plans, &old);
-                let changed = squares
-                    .par_iter()
-                    .filter(|square| !old.iter().any(|old| Arc::ptr_eq(old, square)));
-                let texels = changed
-                    .map(|square| (square.plan.region.level, square.texels(&ground)))
-                    .collect();
-                (squares, texels)
-            });
-            self.collect(gpu, wait)?;
+        let plans = self.plans(place, nearest, to_sun);
+        if !self.shown.starts_with(&plans) && !self.is_streaming() {
+            let remembered = |plan: &Plan| self.recent.iter().find(|old| old.0 == *plan).cloned();
+            let known: Vec<_> = plans.iter().map(remembered).collect();
+            if let Some(pictures) = known.iter().cloned().collect() {
+                self.show(gpu, pictures)?;
+            } else {
+                self.build(plans, known, wait);
+                self.collect(gpu, wait)?;
+            }
         }
         self.first_usable = self.finest_level_round(place) - self.finest;
         Ok(())
     }
 
+    /// The squares that hold any ground in view, the largest first. `place` is in cells.
+    fn plans(&self, place: DVec2, nearest: f32, to_sun: Vec3) -> Vec<Plan> {
+        let plan =
+            |centre, level| Plan { region: shade::region_about(centre, level, self.side), to_sun };
+        let middle = self.ground.last.map_or(place, |last| last.as_dvec2() / 2.0);
+        let finer = (self.finest..self.coarsest)
+            .rev()
+            .take_while(|&level| {
+                self.reach(level) * self.ground.cell.max_element() > nearest.into()
+            })
+            .map(|level| plan(place, level));
+        std::iter::once(plan(middle, self.coarsest)).chain(finer).collect()
+    }
+
+    fn build(&mut self, plans: Vec<Plan>, known: Vec<Option<Picture>>, wait: bool) {
+        let (ground, landscape) = (self.ground.clone(), self.landscape.clone());
+        let old = self.squares.clone();
+        self.worker.start(wait, move || {
+            let squares = shade::build(&ground, &landscape, &plans, &old);
+            let pictures = squares.par_iter().zip(known).map(|(square, known)| {
+                known.unwrap_or_else(|| (square.plan, Arc::new(square.texels(&ground))))
+            });
+            let pictures = pictures.collect();
+            (squares, pictures)
+        });
+    }
+
     /// `place` is in cells.
     fn finest_level_round(&self, place: DVec2) -> u32 {
-        let regions = self.squares.iter().skip(1).map(|square| square.plan.region);
+        let regions = self.shown.iter().skip(1).map(|plan| plan.region);
         let covering = regions.take_while(|region| {
             let centre = ((region.origin + i64::from(self.side / 2)) << region.level).as_dvec2();
             (centre - place).abs().max_element() + self.reach(region.level)
@@ -132,7 +144,7 @@ impl Shade {
 
     /// The sun that the texture was made for, in ground space.
     pub fn to_sun(&self) -> Vec3 {
-        self.squares.first().map_or(Vec3::ZERO, |square| square.plan.to_sun)
+        self.shown.first().map_or(Vec3::ZERO, |plan| plan.to_sun)
     }
 
     /// The finest square that reaches this many metres from the eye.
@@ -147,17 +159,29 @@ impl Shade {
     }
 
     fn collect(&mut self, gpu: &Gpu, wait: bool) -> Result<(), RenderError> {
-        if let Some((squares, changed)) = self.worker.collect(wait)? {
-            let size = UVec2::new(self.side, self.side + 1);
-            let patches = changed.iter().map(|(level, texels)| Patch {
-                mip_level: 0,
-                origin: UVec2::new(0, (level - self.finest) * size.y),
-                size,
-                bytes: texels.as_flattened(),
-            });
-            self.texture.write(gpu, patches)?;
+        if let Some((squares, pictures)) = self.worker.collect(wait)? {
             self.squares = squares;
+            self.show(gpu, pictures)?;
         }
+        Ok(())
+    }
+
+    fn show(&mut self, gpu: &Gpu, pictures: Vec<Picture>) -> Result<(), RenderError> {
+        let size = UVec2::new(self.side, self.side + 1);
+        let changed = pictures.iter().filter(|(plan, _)| !self.shown.contains(plan));
+        let patches = changed.map(|(plan, texels)| Patch {
+            mip_level: 0,
+            origin: UVec2::new(0, (plan.region.level - self.finest) * size.y),
+            size,
+            bytes: texels.as_flattened(),
+        });
+        self.texture.write(gpu, patches)?;
+        self.shown = pictures.iter().map(|(plan, _)| *plan).collect();
+
+        self.recent.retain(|(plan, _)| !self.shown.contains(plan));
+        pictures.into_iter().for_each(|picture| self.recent.push_front(picture));
+        let room = RECENT_BYTES / (4 * size.element_product() as usize);
+        self.recent.truncate(room.max(self.shown.len()));
         Ok(())
     }
 
