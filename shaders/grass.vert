@@ -51,21 +51,23 @@ void main() {
     // With distance the last blades sink into the ground, and the rest widen to fill in for them.
     float share = min(thick_until / metres, 1.0);
     float grown = clamp(4.0 - 4.0 * float(blade) / (most_blades * share * sqrt(share)), 0.0, 1.0);
-    grown *= smoothstep(reach, 0.5 * reach, metres) * ramp(soil.turf - 0.1 - 0.8 * lot.z, 0.2);
+    grown *= smoothstep(reach, 0.3 * reach, metres) * ramp(soil.turf - 0.1 - 0.8 * lot.z, 0.2);
     vec2 place = fine_eye + root.xz * life_scale;
     vec2 clumps = textureLod(noise, place / 24.0, 0.0).zw;
-    bool is_flower = traits.w > 1.0 - 0.06 * smoothstep(0.55, 1.0, clumps.y);
-    float height = (0.1 + 0.26 * clumps.x * clumps.x + 0.06) * (is_flower ? 1.5 : 0.55 + traits.x * traits.x) * grown;
-    float width = 0.011 / share * min(grown * 2.0, 1.0);
+    bool is_flower = traits.w > 1.0 - 0.03 * smoothstep(0.55, 1.0, clumps.y);
+    float height = (0.13 + 0.32 * clumps.x * clumps.x) * (is_flower ? 1.3 : 0.55 + traits.x * traits.x) * grown;
+    float width = 0.009 * pow(share, -0.7) * min(grown * 2.0, 1.0);
 
     vec2 bearing = vec2(cos(lot.w * 6.283), sin(lot.w * 6.283));
     float gust = textureLod(noise, place / 96.0 - vec2(seconds / 32.0, 0.0), 1.0).z;
     vec2 lean = bearing * (0.15 + 0.7 * traits.y * traits.y) + vec2(0.45 * gust, 0.0);
     // It turns its face to the eye, so that none is wasted edge-on.
     vec2 across = normalize(vec2(-root.z, root.x) + 1e-6) * side * width * (1.0 - 0.25 * along);
-    // A flower's head is the top half of its blade, drawn short and wide.
-    if (is_flower && vertex >= 2) across *= 2.2, along = 0.86 + 0.14 * along;
-    if (is_flower && vertex < 2) across *= 0.0;
+    // A flower is only its head: a blade that is short, wide and held up high.
+    if (is_flower) {
+        across *= vertex < 2 ? 1.2 : 3.2;
+        along = 1.0 - (1.0 - along) * 2.4 * width / max(height, 0.05);
+    }
     vec2 aside = across + lean * height * along * along;
     vec3 world = mat3(ground_to_world) * (root + vec3(aside.x, height * along - 0.02, aside.y) / life_scale);
     gl_Position = to_clip * vec4(world, 1.0);
@@ -74,9 +76,9 @@ void main() {
 
     // Lit much as the ground is, so that it fades into it.
     vec3 albedo = mix(soil.albedo, STRAW, along * smoothstep(0.8, 1.0, traits.z) * 0.6) * (0.8 + 0.4 * traits.z);
-    albedo *= mix(0.5, 1.45, along);
-    if (is_flower && vertex == 4) albedo = FLOWERS[int(clumps.x * 7.0) % 3];
-    vec3 normal = normalize(surface.xyz + vec3(bearing.x, 0.0, bearing.y) * 0.4);
+    albedo = mix(soil.albedo, albedo * mix(0.45, 1.4, along), sqrt(share));
+    if (is_flower) albedo = FLOWERS[int(clumps.x * 5.0) % 3];
+    vec3 normal = normalize(surface.xyz + vec3(bearing.x, 0.0, bearing.y) * 0.4 * sqrt(share));
     float glow = 0.5 * along * pow(max(dot(root / away, sun_in_ground), 0.0), 3.0);
     vec3 kept;
     haze(world, life_eye.y, kept, out_added);

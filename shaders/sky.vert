@@ -17,6 +17,6 @@ void main() {
     out_ray = (clip_to_direction * gl_Position).xyz;
     if (BAND == FAR) {
         out_ray = normalize(out_ray);
-        out_colour = tone_mapped(sky_colour(out_ray));
+        out_colour = tone_mapped(sky_colour(out_ray, 1.0));
     }
 }

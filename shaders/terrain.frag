@@ -26,10 +26,12 @@ void main() {
     float away = length(ground);
     Shade shade = shade_at(ground, away);
     float closeness = BAND == NEAR ? clamp(2.0 - 2.0 * away / fine_end, 0.0, 1.0) : 0.0;
+    sharpening = slant_bias * max(log2(abs(dot(ground, tile.xyz)) / away + 1e-3), -3.5);
     Material surface = material(ground, tile, shade, closeness, away);
     surface.albedo *= from_srgb(picture_colour(uvs.zw));
 
     float let_by = unclouded(ground) * (BAND == NEAR ? unshaded(shadow_map_place) : 1.0);
     out_colour = vec4(to_picture(lit_surface(surface, tile, tangent, shade, let_by) * kept + added), 1.0);
-    if (REFLECTED && over_water(mat3(ground_to_world) * ground) < 0.0) discard;
+    // A little of what is under the water stays, or sky would show along the shore.
+    if (REFLECTED && over_water(mat3(ground_to_world) * ground) < -0.002 * away) discard;
 }

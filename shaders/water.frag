@@ -24,16 +24,16 @@ vec3 world_reflection(vec3 direction, vec3 mirrored, float roughness) {
     vec4 clip = to_clip * vec4(mix(direction, reflect(mirrored, up), 0.3), 0.0);
     vec4 smear = to_clip * vec4(up * roughness, 0.0);
     vec3 sum = vec3(0.0);
-    for (float step = -2.5; step < 2.0; step++) {
+    for (float step = -4.5; step < 0.0; step++) {
         vec4 at = clip + smear * step;
         sum += textureLod(reflection, at.xy / at.w * vec2(0.5, -0.5) + 0.5, 0.0).rgb;
     }
     return sum / 5.0;
 }
 
-// With no picture to reflect: the sky, and in a valley a guess at its hillsides.
+// The sky, well above the horizon, and in a valley a guess at its hillsides.
 vec3 sky_reflection(vec3 mirrored, float hollow) {
-    vec3 sky = sky_colour(normalize(vec3(mirrored.x, abs(mirrored.y) + 0.1, mirrored.z)));
+    vec3 sky = sky_colour(normalize(vec3(mirrored.x, abs(mirrored.y) + 0.1, mirrored.z)), eye_in_sun);
     float hills = 0.75 * (1.0 - smoothstep(0.0, 0.02 + 2.5 * max(hollow, 0.0), abs(mirrored.y)));
     return mix(sky, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills) * kept + added;
 }
@@ -58,7 +58,8 @@ void main() {
     // Waves too small to see still tilt toward the eye, so even far water is no perfect mirror.
     float grazing = min(1.0 - abs(dot(direction, normal)), 0.94 - 0.03 * gust);
     float fresnel = 0.03 + 0.97 * pow(max(grazing, 0.0), 4.0);
-    vec3 reflected = REFLECTS ? world_reflection(direction, mirrored, 0.0012 + 0.004 * gust) : sky_reflection(mirrored, shade.hollow);
+    vec3 reflected = sky_reflection(mirrored, REFLECTS ? 0.0 : shade.hollow);
+    if (REFLECTS) reflected = mix(world_reflection(direction, mirrored, 0.001 + 0.003 * gust), reflected, 0.08 + 0.5 * gust);
     // They also spread the sun's glint into a path.
     float sharpness = mix(9000.0, 900.0, clamp(away * life_scale / 1500.0, 0.0, 1.0)) / (1.0 + 2.0 * gust);
     vec3 tilt = normalize(to_sun - direction) - normal;

@@ -18,7 +18,8 @@ layout(location = 2) out vec3 out_kept;
 layout(location = 3) out vec3 out_added;
 
 void main() {
-    vec2 within = quad_corner() * extent;
+    // Squares overlap a little, so that no crack opens where a large one meets two small ones.
+    vec2 within = mix(vec2(-0.002), vec2(1.002), quad_corner()) * extent;
     vec4 cells = vec4(corner.x + within.x, water_level, corner.y + within.y, 1.0);
     gl_Position = cells_to_clip * cells;
     out_atlas_uv = tile.xy + within * tile.zw;

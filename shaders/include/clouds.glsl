@@ -1,20 +1,32 @@
-// One sheet of cloud, which the sky shows and the ground is shaded by.
+// One layer of cumulus, which the sky shows and the ground is shaded by. Offsets are from the eye, in life.
 
 // Over the eye, however high that flies.
-const float CLOUD_HEIGHT = 3000.0;
+const float CLOUD_BASE = 3200.0;
+const float CLOUD_DEPTH = 900.0;
+const float CLOUD_PERIOD = 98304.0;
 
-// Above 0 within a cloud. `offset` is from the eye, in life.
-float cloud_density(vec2 offset) {
-    vec2 place = life_eye.xz + offset, drift = vec2(seconds / 8192.0, 0.0);
-    float cover = texture(noise, place / 98304.0 + drift + 0.31).b;
-    float billows = texture(noise, place / 24576.0 + 2.0 * drift).a;
-    float wisps = texture(noise, place.yx / 6144.0 + 4.0 * drift).a;
-    return cover * 0.4 + billows * 0.48 + wisps * 0.15 - 0.62;
+// A place in the drifting layer, in periods. `life_eye` wraps at one.
+vec2 cloud_place(vec2 offset) {
+    return (life_eye.xz + offset) / CLOUD_PERIOD + vec2(seconds / 8192.0 + 0.31, 0.57);
 }
 
-// How far off the sheet is in a direction. It curves down to the horizon.
-float cloud_distance(vec3 direction) {
-    return CLOUD_HEIGHT / (max(direction.y, 0.0) + 0.055);
+// `blur` is the mip level for noise that repeats once in a period.
+vec4 cloud_noise(vec2 place, float repeats, float blur) {
+    return textureLod(noise, place * repeats, blur + log2(repeats));
+}
+
+// The weather's and the heaps' shares of a cloud's density, which is above 0 within it.
+float cloud_cover(vec2 place) {
+    return cloud_noise(place, 1.0, 1.0).b * 0.26 - 0.53;
+}
+
+float cloud_heaps(vec2 place, float blur) {
+    return cloud_noise(place, 4.0, blur).a * 0.52;
+}
+
+// How far a ray goes for each metre that it climbs. The layer curves down to the horizon.
+float cloud_slant(vec3 direction) {
+    return 1.0 / (max(direction.y, 0.0) + 0.05);
 }
 
 // The share of the sun that clouds let by. The eye is always left in the sun, and so is a map that
@@ -23,6 +35,6 @@ float unclouded(vec3 ground) {
     if (!CLOUDS || least_sun > 0.0) return 1.0;
     vec2 offset = ground.xz * life_scale;
     float strength = smoothstep(1200.0, 4000.0, length(offset)) * smoothstep(9000.0, 5000.0, life_eye.y);
-    float density = cloud_density(offset + sun_in_ground.xz * cloud_distance(sun_in_ground));
-    return 1.0 - 0.8 * strength * smoothstep(-0.02, 0.14, density);
+    vec2 place = cloud_place(offset + sun_in_ground.xz * CLOUD_BASE * cloud_slant(sun_in_ground));
+    return 1.0 - 0.8 * strength * smoothstep(-0.02, 0.12, cloud_cover(place) + cloud_heaps(place, -1.0));
 }

@@ -50,7 +50,10 @@ layout(binding = 0) uniform FrameUniforms {
     float unmapped;
     // The distance at which real trees have given way to a picture of them.
     float trees_end;
-    vec2 unused;
+    // 0 if textures have an anisotropic filter.
+    float slant_bias;
+    // From 0 to 1: how far the sun stands clear of the ground, seen from the eye.
+    float eye_in_sun;
 };
 
 layout(binding = 1) uniform sampler2D sky_table;

@@ -5,11 +5,11 @@ const vec3 DRY_GRASS = vec3(0.155, 0.142, 0.054);
 const vec3 TUNDRA = vec3(0.125, 0.105, 0.055);
 const vec3 SOIL = vec3(0.14, 0.108, 0.068);
 const vec3 SCRUB = vec3(0.036, 0.056, 0.02);
-const vec3 FOREST = vec3(0.019, 0.039, 0.015);
+const vec3 FOREST = vec3(0.022, 0.041, 0.014);
 const vec3 FOREST_FLOOR = vec3(0.045, 0.058, 0.022);
-const vec3 DARK_ROCK = vec3(0.075, 0.075, 0.077);
-const vec3 PALE_ROCK = vec3(0.2, 0.188, 0.16);
-const vec3 SCREE = vec3(0.18, 0.172, 0.152);
+const vec3 DARK_ROCK = vec3(0.068, 0.07, 0.068);
+const vec3 PALE_ROCK = vec3(0.2, 0.195, 0.162);
+const vec3 SCREE = vec3(0.172, 0.17, 0.146);
 const vec3 SAND = vec3(0.235, 0.21, 0.15);
 const vec3 SNOW = vec3(0.5, 0.53, 0.57);
 // Under a picture of the user's own. A photograph has been exposed once already.
@@ -32,9 +32,16 @@ struct Grain {
     vec4 rock, gullies, crowns, grass, scree, sand, snow;
 };
 
+// The bias for the mip level. Without an anisotropic filter, ground that is seen at a slant needs one.
+float sharpening = 0.0;
+
 // From -1 to 1, and so 0 where its mip levels have averaged it away.
 vec4 detail(sampler2D map, vec2 uv) {
-    return texture(map, uv) * 2.0 - 256.0 / 255.0;
+#ifdef GL_VERTEX_SHADER
+    return textureLod(map, uv, 0.0) * 2.0 - 256.0 / 255.0;
+#else
+    return texture(map, uv, sharpening) * 2.0 - 256.0 / 255.0;
+#endif
 }
 
 // Laid on from the sides, so that it never stretches on a cliff and its grooves run downhill.
@@ -60,7 +67,6 @@ Grain grain_at(vec3 ground, vec3 normal, Shade land, float closeness) {
     vec3 bent = place + vec3(grain.patches.x, grain.broad.x * 3.0, grain.patches.y) * 9.0;
     grain.rock = sideways(rock_map, bent, normal, 192.0, 0.25);
     grain.gullies = sideways(gully_map, bent, normal, 1536.0, 0.125);
-    // Trees stand upright, so a wooded slope is seen from the side as much as from above.
     grain.crowns = detail(canopy_map, bent.xz / 384.0);
     if (BAND != NEAR) return grain;
 
@@ -128,7 +134,7 @@ Material material(vec3 ground, vec4 tile, Shade land, float closeness, float awa
 
     vec3 stone = mix(DARK_ROCK, PALE_ROCK, 0.5 + grain.broad.x * 0.25 + grain.patches.y * 0.2 + rock.w * 0.22);
     cover(top, stone, rock, 1.0, 0.0, ramp(bareness - hollow * 0.16 + rock.w * 0.075 - 0.305, 0.04));
-    float holds_snow = 0.27 + min(altitude, 900.0) * 1.3e-4 + min(hollow * 0.62, 0.12) - steepness - rock.w * 0.08 + ragged * 0.04;
+    float holds_snow = 0.29 + min(altitude, 900.0) * 1.5e-4 + min(hollow * 0.62, 0.12) - steepness - rock.w * 0.08 + ragged * 0.04;
     vec4 drifts = vec4(grain.snow.xy * 0.6 + grain.rock.xy * 0.08 + gullies.xy * 0.45, grain.snow.z * 0.15, 0.0);
     cover(top, SNOW, drifts, 0.08, 0.0, ramp(altitude - rock.w * 90.0, 40.0) * ramp(holds_snow, 0.03));
     return top;

@@ -65,7 +65,7 @@ impl Landscape {
         let (scale, snow_line) = if terrain.source().is_to_scale() || highest <= lowest {
             let floor = lowest.max(0.0);
             // Endless ground's range is a bound that few of its peaks come near.
-            let share = if terrain.source().size().is_some() { 0.62 } else { 0.51 };
+            let share = if terrain.source().size().is_some() { 0.62 } else { 0.45 };
             (1.0, (floor + share * (highest - floor)).max(floor + 900.0).max(LOWEST_SNOW_LINE))
         } else {
             ((highest - lowest) / MODEL_RELIEF, lowest + 0.8 * (highest - lowest))

@@ -73,15 +73,14 @@ impl Renderer {
             "the water's level must be finite",
         )?;
         let ground = Arc::new(Ground::new(terrain));
-        let plain = TileStyle { mip_levels: 1, water_level: 0.0, depth_range: 1.0 };
         let is_full = options.look == Look::Full;
-        let mip_levels = if is_full { full::ATLAS_MIP_LEVELS } else { plain.mip_levels };
+        let mip_levels = if is_full { full::ATLAS_MIP_LEVELS } else { TileStyle::PLAIN.mip_levels };
         let chunks = Chunks::new(canvas.gpu(), &ground, mip_levels)?;
         let (style, shading) = if is_full {
             let full = Full::new(canvas, &ground, &chunks, options)?;
             (full.tile_style(), Shading::Full(Box::new(full)))
         } else {
-            (plain, Shading::Basic(Basic::new(canvas, &chunks, options)?))
+            (TileStyle::PLAIN, Shading::Basic(Basic::new(canvas, &chunks, options)?))
         };
         let has_flare = is_full && options.has(Feature::Flare);
         Ok(Self {

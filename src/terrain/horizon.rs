@@ -57,8 +57,8 @@ impl Horizon {
         bins.into_iter().all(|bin| self.skyline[bin % BINS] > rise)
     }
 
-    /// Whether every block of a node is hidden, with its heights raised by `lift`.
-    pub fn hides_blocks(&self, seen: &Sighting, outline: &Outline, lift: f32) -> bool {
+    /// Whether every block of a node is hidden. `tops` are their heights over the eye.
+    pub fn hides_blocks(&self, seen: &Sighting, tops: &[[f32; BLOCKS]; BLOCKS]) -> bool {
         (0..BLOCKS).all(|row| {
             (0..BLOCKS).all(|column| {
                 let corners = |of: &[[f32; ROW]]| {
@@ -69,7 +69,7 @@ impl Horizon {
                         of[row + 1][column + 1],
                     )
                 };
-                let rise = corners(&seen.inverse_distances) * (outline.tops[row][column] + lift);
+                let rise = corners(&seen.inverse_distances) * tops[row][column];
                 self.hides(corners(&seen.bins), rise.max_element())
             })
         })

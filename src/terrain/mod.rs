@@ -86,8 +86,9 @@ impl Quadtree {
         loop {
             self.collect(wait)?;
             self.cache.frame += 1;
+            let water_level = self.style.water_level;
             let (chunks, mut jobs) =
-                Walk::run(&self.ground, &mut self.cache, view, &self.detail, !wait);
+                Walk::run(&self.ground, &mut self.cache, view, &self.detail, water_level, !wait);
 
             // Until the pages are in, it isn't known which meshes will be hidden.
             if wait && jobs.iter().any(|job| matches!(job, Job::Page(_))) {

@@ -22,6 +22,11 @@ pub struct TileStyle {
     pub depth_range: f32,
 }
 
+impl TileStyle {
+    /// No mip levels, and no water.
+    pub const PLAIN: Self = Self { mip_levels: 1, water_level: -1e30, depth_range: 1.0 };
+}
+
 /// The tile's mip levels. Red, green and blue hold the normal. Alpha is the signed square root of the depth of water, so
 /// that it is finest at the shore.
 pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Vec<RgbaImage> {

@@ -3,7 +3,7 @@
 use glam::{DVec3, I64Vec2, UVec2, Vec2};
 
 use super::Endless;
-use crate::heights::{HeightSource, Region};
+use crate::heights::{HeightSource, Landscape, Region, Terrain};
 
 /// Where the highest range is looked for: 200 km by 200 km round the origin.
 const COUNTRY: Region = Region { level: 12, origin: I64Vec2::splat(-24), size: UVec2::splat(48) };
@@ -15,14 +15,16 @@ const SIDE: u32 = 208;
 const DEPTH: usize = 30;
 /// How much of that is foreground.
 const FOREGROUND: usize = 11;
+/// Water within this many samples mirrors the mountains, and counts for more.
+const MIRROR: usize = 3;
 /// Samples between the places that are tried.
 const STRIDE: usize = 2;
 /// Directions that are tried at each place.
 const HEADINGS: usize = 16;
 /// Metres from the ground up to the eye.
-const EYE_HEIGHT: f32 = 220.0;
+const EYE_HEIGHT: f32 = 120.0;
 /// How many of the best views are checked against the true surface.
-const FINALISTS: usize = 40;
+const FINALISTS: usize = 120;
 
 /// The eye and the point that it looks at.
 pub fn find(world: &Endless) -> (DVec3, DVec3) {
@@ -38,15 +40,29 @@ pub fn find(world: &Endless) -> (DVec3, DVec3) {
     let mut views: Vec<_> = places.map(|place| survey.best_view(place)).collect();
     views.sort_by(|a, b| b.score.total_cmp(&a.score));
 
-    let mut finalists = views
-        .iter()
-        .take(FINALISTS)
-        .map(|view| ((origin + view.place.as_i64vec2()) << LEVEL, view.heading));
-    let (cell, heading) =
-        finalists.find(|&(cell, _)| is_good_footing(world, cell)).unwrap_or((summit, Vec2::X));
+    let landscape = Landscape::new(&Terrain::new(world.clone()), Some(Endless::WATER_LEVEL));
+    let mut finalists: Vec<_> = (views.iter().take(FINALISTS))
+        .map(|view| {
+            let cell = (origin + view.place.as_i64vec2()) << LEVEL;
+            (view.score * framing_trees(&landscape, cell, view.heading), cell, view.heading)
+        })
+        .collect();
+    finalists.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let best = finalists.into_iter().find(|&(_, cell, _)| is_good_footing(world, cell));
+    let (_, cell, heading) = best.unwrap_or((0.0, summit, Vec2::X));
     let ground = world.heights(Region { level: 0, origin: cell, size: UVec2::ONE })[0];
     let eye = DVec3::new(cell.x as f64, (ground + EYE_HEIGHT).into(), cell.y as f64);
     (eye, eye + DVec3::new(heading.x.into(), 0.04, heading.y.into()) * 8000.0)
+}
+
+/// A factor for a view's score: woods should stand at the foot of the picture, but not underfoot.
+fn framing_trees(landscape: &Landscape, cell: I64Vec2, heading: Vec2) -> f32 {
+    let woods = |metres: f32| {
+        let mut woodland = [0.0];
+        landscape.woodland(cell.as_dvec2() + (heading * metres).as_dvec2(), 0.0, &mut woodland);
+        (woodland[0] * 5.0).clamp(0.0, 1.0)
+    };
+    (1.0 + woods(400.0) + 0.5 * woods(600.0)) * (1.0 - 0.2 * woods(0.0))
 }
 
 /// Whether a walker or a car could start here. The survey is too coarse to show ponds and knolls.
@@ -105,7 +121,7 @@ impl Survey {
                 ahead.mountains + (0.5 * (left.mountains + right.mountains)).min(ahead.mountains);
             let water = ahead.water + 0.5 * (left.water + right.water);
             let wall = ahead.wall.max(left.wall).max(right.wall);
-            let score = mountains * (1.0 + 0.2 * water.min(7.0)) / (1.0 + 10.0 * wall);
+            let score = mountains * (1.0 + 0.25 * water.min(12.0)) / (1.0 + 10.0 * wall);
             if score > best.score {
                 best = View { place, heading: ahead.heading, score };
             }
@@ -124,8 +140,8 @@ impl Survey {
                 skyline = rise;
                 if step >= FOREGROUND {
                     sight.mountains = sight.mountains.max(height * rise.min(0.24));
-                } else if height < Endless::WATER_LEVEL && step > 1 {
-                    sight.water += 1.0;
+                } else if height < Endless::WATER_LEVEL {
+                    sight.water += if step <= MIRROR { 2.0 } else { 0.6 };
                 } else {
                     sight.wall = sight.wall.max(rise - 0.15);
                 }

@@ -12,6 +12,7 @@ pub struct Lighting {
     pub bindings: Bindings,
     pub uniforms: UniformBuffer<FrameUniforms>,
     pub atmosphere: Atmosphere,
+    pub filter: Filter,
     pub sky_table: Texture,
     shared: Vec<Binding>,
     /// What the table was made for.
@@ -71,6 +72,7 @@ impl Lighting {
         Ok(Self {
             bindings: Bindings::new(gpu, &shared)?,
             shared,
+            filter,
             uniforms,
             atmosphere: Atmosphere::default(),
             sky_table,

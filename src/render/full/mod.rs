@@ -130,7 +130,8 @@ impl Full {
     pub fn tile_style(&self) -> TileStyle {
         TileStyle {
             mip_levels: ATLAS_MIP_LEVELS,
-            water_level: water_level(&self.ground, &self.options).unwrap_or(-1e30),
+            water_level: water_level(&self.ground, &self.options)
+                .unwrap_or(TileStyle::PLAIN.water_level),
             depth_range: water::DEPTH_RANGE * self.scale,
         }
     }
@@ -197,7 +198,7 @@ impl Full {
             && to_sun.y > 0.0
             && (!scene.models.is_empty() || self.trees.as_ref().is_some_and(Trees::casts_shadows));
         self.measure_bands(eye.view.focal_length);
-        self.lighting.uniforms.write(&self.uniforms(scene, eye))?;
+        self.lighting.uniforms.write(&self.uniforms(scene, eye, tree))?;
 
         if let GroundPass::Baked(baked) = &mut self.ground_pass {
             let circumstances = Circumstances {

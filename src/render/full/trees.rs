@@ -144,7 +144,8 @@ fn instance(prop: &Prop, centre: Vec3, upright: Quat, scale: f32) -> ModelInstan
     let width = 0.95 + 0.4 * girth;
     let tint = match prop.kind {
         PropKind::Boulder => Vec3::splat(0.8 + 0.2 * shade),
-        _ => Vec3::new(0.72 + 0.28 * shade, 0.8 + 0.2 * shade, 0.7 + 0.2 * girth),
+        // Most are a deep green, and a few turn toward yellow.
+        _ => Vec3::new(0.66 + 0.34 * shade * shade, 0.76 + 0.2 * shade, 0.72 + 0.26 * girth),
     };
     ModelInstance {
         centre,

@@ -4,10 +4,11 @@ use glam::{DVec2, DVec3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::trees::Trees;
 use super::{Full, atmosphere, sky, water, water_level};
+use crate::gpu::Filter;
 use crate::render::basic::drape_mapping;
 use crate::render::chunks::Eye;
 use crate::render::{Feature, Scene};
-use crate::terrain::VIEW_CELLS;
+use crate::terrain::{Quadtree, VIEW_CELLS};
 
 /// These are in life-size metres. Every texture's repeat divides the first, and the finest
 /// ones' the second.
@@ -15,6 +16,8 @@ const TEXTURE_PERIOD: f64 = 98_304.0;
 const FINE_PERIOD: f64 = 768.0;
 /// A map with cells this wide, in life, holds none of the gullies that the shaders can add.
 const COARSE_CELL: f32 = 30.0;
+/// Haze loses the sun's glow as a disc of this many radians goes behind the ground.
+const GLOW_RADIUS: f32 = 0.05;
 /// The clock wraps, so that `f32` keeps its precision. Waves and clouds repeat within it.
 const CLOCK_PERIOD: f64 = 8192.0;
 
@@ -53,12 +56,13 @@ crate::block! {
         depth_range: f32,
         unmapped: f32,
         trees_end: f32,
-        unused: Vec2,
+        slant_bias: f32,
+        eye_in_sun: f32,
     }
 }
 
 impl Full {
-    pub(super) fn uniforms(&self, scene: &Scene, eye: &Eye) -> FrameUniforms {
+    pub(super) fn uniforms(&self, scene: &Scene, eye: &Eye, tree: &Quadtree) -> FrameUniforms {
         let (ground, atmosphere) = (&*self.ground, &self.lighting.atmosphere);
         let (to_sun, scale) = (scene.sun.direction(), self.scale);
         let strength = |feature| f32::from(self.options.has(feature));
@@ -105,7 +109,8 @@ impl Full {
             trees_end: (self.trees.as_ref().filter(|_| !self.is_baked()))
                 .map_or(1e-9, Trees::reach)
                 * scale,
-            unused: Vec2::ZERO,
+            slant_bias: if self.lighting.filter == Filter::Anisotropic { 0.0 } else { 0.6 },
+            eye_in_sun: tree.visible_share(eye.view.eye, eye.in_ground(to_sun), GLOW_RADIUS),
         }
     }
 }

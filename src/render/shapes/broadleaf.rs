@@ -5,7 +5,7 @@ use glam::{Quat, Vec3, vec3};
 use super::mesh::{ShapeMesh, ShapeVertex, Tile};
 use super::organic::{Random, add_card, add_wood, compass, dome, shade, spiral};
 
-const LEAVES: [Vec3; 2] = [vec3(26.0, 42.0, 20.0), vec3(98.0, 122.0, 58.0)];
+const LEAVES: [Vec3; 2] = [vec3(34.0, 44.0, 22.0), vec3(120.0, 128.0, 66.0)];
 const CROWN_CENTRE: Vec3 = vec3(0.0, 0.54, 0.0);
 const CROWN_RADII: Vec3 = vec3(0.39, 0.47, 0.39);
 const LOBES: usize = 14;

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3, vec3};
 use super::mesh::{ShapeMesh, ShapeVertex, Tile};
 use super::organic::{GOLDEN_TURN, Random, add_card, add_wood, compass, fan, shade};
 
-const NEEDLES: [Vec3; 2] = [vec3(24.0, 38.0, 25.0), vec3(80.0, 106.0, 58.0)];
+const NEEDLES: [Vec3; 2] = [vec3(30.0, 41.0, 27.0), vec3(96.0, 112.0, 62.0)];
 /// The height of the lowest boughs' tips.
 const CROWN_BASE: f32 = 0.11;
 

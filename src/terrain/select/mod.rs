@@ -77,6 +77,8 @@ pub struct Walk<'a> {
     cache: &'a mut Cache,
     view: &'a View,
     detail: &'a Detail,
+    /// A chunk's water is drawn with it, so it is in sight if its water is.
+    water_level: f32,
     fineness: Fineness,
     frustum: Frustum,
     horizon: Option<Horizon>,
@@ -93,6 +95,7 @@ impl<'a> Walk<'a> {
         cache: &'a mut Cache,
         view: &'a View,
         detail: &'a Detail,
+        water_level: f32,
         makes_do: bool,
     ) -> (Vec<Chunk>, Vec<Job>) {
         let mut walk = Self {
@@ -100,6 +103,7 @@ impl<'a> Walk<'a> {
             cache,
             view,
             detail,
+            water_level,
             fineness: Fineness::new(ground, view, detail),
             frustum: Frustum::of(view.to_clip),
             horizon: detail.occlusion_culling.then(Horizon::new),
@@ -183,6 +187,7 @@ impl<'a> Walk<'a> {
     fn is_out_of_sight(&self, at: &Located) -> bool {
         // The drawn surface may stand a little out of the true one's box.
         let (low, high) = (at.low - Vec3::Y * at.tolerance, at.high + Vec3::Y * at.tolerance);
+        let high = high.with_y(high.y.max(self.water_level - self.view.eye.y as f32));
         let reach = (VIEW_CELLS * self.ground.cell.min_element()) as f32;
         self.ground.last.is_none() && Vec2::ZERO.clamp(low.xz(), high.xz()).length() > reach
             || self.detail.frustum_culling
@@ -212,7 +217,8 @@ impl<'a> Walk<'a> {
 
     fn is_behind_horizon(&self, at: &Located, seen: &Sighting) -> bool {
         let lift = at.page.error - self.view.eye.y as f32;
-        self.horizon.as_ref().is_some_and(|horizon| horizon.hides_blocks(seen, at.outline, lift))
+        let tops = at.outline.tops.map(|row| row.map(|top| top.max(self.water_level) + lift));
+        self.horizon.as_ref().is_some_and(|horizon| horizon.hides_blocks(seen, &tops))
     }
 
     /// The tile to light a node with. Asks for its own, if it deserves one and has none.
