@@ -3,11 +3,12 @@
 #include "display.glsl"
 #include "picture.glsl"
 #include "shade.glsl"
+#include "tile.glsl"
 
 layout(binding = 15) uniform sampler2D baked_atlas;
 
+layout(location = 0) in vec2 baked_uv;
 // With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
-layout(location = 0) centroid in vec2 baked_uv;
 layout(location = 1) centroid in vec3 kept;
 layout(location = 2) centroid in vec3 added;
 layout(location = 3) in vec4 detail_uvs;
@@ -15,6 +16,7 @@ layout(location = 4) centroid in vec3 detail;
 layout(location = 5) in vec3 shadow_map_place;
 layout(location = 6) centroid in vec3 in_shadow;
 layout(location = 7) in vec2 own_uv;
+layout(location = 8) flat in vec4 baked_bounds;
 layout(location = 0) out vec4 out_colour;
 
 // What a material's bumps and brightness add to the light.
@@ -23,7 +25,7 @@ float relief(sampler2D map, vec2 uv) {
 }
 
 void main() {
-    vec4 texel = textureLod(baked_atlas, baked_uv, 0.0);
+    vec4 texel = textureLod(baked_atlas, kept_within(baked_uv, baked_bounds), 0.0);
     vec3 light = texel.rgb * picture_colour(own_uv);
     // Close up a baked texel spans many pixels, and textures fill in what it leaves out.
     if (BAND != FAR && DETAIL && COLOURING == MATERIALS) {

@@ -25,12 +25,13 @@ layout(location = 5) out vec3 out_on_shadow_map;
 // The share of the light that is left in a shadow.
 layout(location = 6) out vec3 out_in_shadow;
 layout(location = 7) out vec2 out_picture_uv;
+layout(location = 8) flat out vec4 out_baked_bounds;
 
 void main() {
     vec4 cells = chunk_position();
     gl_Position = cells_to_clip * cells;
-    vec2 texel = slot.xy + 0.5 + position.xz / extent * (slot.z - 1.0);
-    out_baked_uv = texel / vec2(textureSize(baked_atlas, 0));
+    out_baked_bounds = (slot.xyxy + vec4(0.5, 0.5, slot.zz - 0.5)) / vec2(textureSize(baked_atlas, 0)).xyxy;
+    out_baked_uv = mix(out_baked_bounds.xy, out_baked_bounds.zw, position.xz / extent);
     out_picture_uv = picture_uv(cells.xz, uv + corner.zw);
 
     vec3 ground = (from_cells * cells).xyz, place = mat3(ground_to_world) * ground;
@@ -45,14 +46,14 @@ void main() {
     if (BAND == FAR) return;
 
     float away = length(ground);
-    Shade shade = shade_at(ground, away);
+    Shade shade = decode_shade(shade_square(ground, slot.w));
     vec3 ambient = ambient_light(normal.y, shade.hollow);
     vec3 light = ambient + sun_light * shade.sun * max(dot(normal, sun_in_ground), 0.0);
     vec2 toward_sun = vec2(dot(tangent, sun_in_ground), dot(cross(tangent, normal), sun_in_ground));
     out_detail = vec3(toward_sun * min(sun_light.g * shade.sun / light.g, 2.0) * 0.65, 2.0 - 2.0 * away / fine_end);
     vec3 near = vec3(fine_eye.x, life_eye.y, fine_eye.y) + ground * life_scale;
     // Rock is laid on at a slant that few faces lie along, so that it doesn't stretch on a cliff.
-    out_detail_uvs = vec4(vec2(near.x + 0.625 * near.z, 0.75 * near.z - near.y) / 96.0, near.xz / 4.0);
+    out_detail_uvs = vec4(vec2(near.x + 0.625 * near.z, 0.75 * near.z - near.y) / 48.0, near.xz / 6.0);
     out_on_shadow_map = on_shadow_map(place, vec3(0.0));
     out_in_shadow = pow(ambient / light, vec3(0.65));
 }

@@ -12,15 +12,19 @@ layout(location = 4) in vec2 uv;
 layout(location = 0) out vec4 out_colour;
 
 void main() {
-    // A little light always gets through leaves.
-    vec3 light = sunlit * (BAND == NEAR ? mix(0.14, 1.0, unshaded(shadow_map_place)) : 1.0) + skylit;
+    vec3 tone = vec3(1.0);
     float coverage = 1.0;
     if (CUT_OUT) {
         vec4 texel = texture(foliage, uv);
-        light *= texel.rgb * texel.rgb * 4.0;
+        tone = 2.0 * texel.rgb;
         // An edge that is one pixel wide, however near or far.
-        coverage = ramp(texel.a - FOLIAGE_EDGE, fwidth(texel.a) + 1e-3);
-        if (coverage < 0.25) discard;
+        if (MULTISAMPLED) coverage = ramp(texel.a - FOLIAGE_EDGE, fwidth(texel.a) + 1e-3);
+        if (MULTISAMPLED ? coverage == 0.0 : texel.a < FOLIAGE_EDGE) discard;
     }
-    out_colour = vec4(to_picture(light + added), coverage);
+    if (BAND == FAR) {
+        out_colour = vec4(sunlit * tone, coverage);
+    } else {
+        vec3 light = (sunlit * through_leaves(shadow_map_place) + skylit) * tone * tone;
+        out_colour = vec4(to_picture(light + added), coverage);
+    }
 }

@@ -5,8 +5,10 @@
 #include "model.glsl"
 #include "shade.glsl"
 #include "srgb.glsl"
+#include "tone.glsl"
 
 // The light that reaches the eye from the sun, if nothing near is in its way; from the sky; and from the air.
+// In the far band, the first is the finished colour.
 layout(location = 0) out vec3 out_sunlit;
 layout(location = 1) out vec3 out_skylit;
 layout(location = 2) out vec3 out_added;
@@ -30,5 +32,6 @@ void main() {
     // Leaves glow when the sun is behind them.
     if (CUT_OUT) sun += colour.a * 0.45 * pow(max(dot(normalize(place), to_sun), 0.0), 4.0);
     out_sunlit = seen * sun_light * shade.sun * unclouded(ground) * sun;
-    out_skylit = seen * ambient_light(facing.y, shade.hollow) * 1.2;
+    out_skylit = seen * ambient_light(CUT_OUT ? 0.4 + 0.6 * facing.y : facing.y, shade.hollow) * 1.3;
+    if (BAND == FAR) out_sunlit = tone_mapped(out_sunlit * through_leaves(out_on_shadow_map) + out_skylit + out_added);
 }

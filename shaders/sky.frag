@@ -29,7 +29,7 @@ vec3 with_clouds(vec3 sky, vec3 direction) {
     vec2 run = direction.xz * slant;
     // The mip level at which the largest noise has a texel to a pixel, or to half a step.
     float blur = log2(max(CLOUD_BASE * slant * length(fwidth(direction)), 0.2 * stride * length(run)) / 384.0);
-    float opacity = smoothstep(0.005, 0.07, direction.y) * exp(-CLOUD_BASE * slant / 55000.0);
+    float opacity = smoothstep(0.005, 0.07, direction.y) * exp(-CLOUD_BASE * slant / 55000.0) * (1.0 - submerged());
     if (opacity == 0.0) return sky;
 
     float glow = 1.0 + 2.0 * pow(max(dot(direction, sun_in_ground), 0.0), 12.0);
@@ -62,7 +62,7 @@ float sun_disc(vec3 direction) {
 }
 
 void main() {
-    if (BAND == FAR) {
+    if (FAST) {
         out_colour = vec4(dithered(vertex_colour + sun_disc(ray) * sun_light * 8.0), 1.0);
         return;
     }

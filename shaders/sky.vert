@@ -15,7 +15,7 @@ void main() {
     vec2 corner = vec2(gl_VertexIndex >> 1, gl_InstanceIndex + (gl_VertexIndex & 1));
     gl_Position = vec4(corner / grid * 2.0 - 1.0, 0.0, 1.0);
     out_ray = (clip_to_direction * gl_Position).xyz;
-    if (BAND == FAR) {
+    if (FAST) {
         out_ray = normalize(out_ray);
         out_colour = tone_mapped(sky_colour(out_ray, 1.0));
     }

@@ -16,13 +16,12 @@ layout(location = 2) centroid in vec3 kept;
 layout(location = 3) centroid in vec3 added;
 layout(location = 4) in vec3 tangent;
 layout(location = 5) in vec3 shadow_map_place;
-layout(location = 6) centroid in vec2 atlas_uv;
+layout(location = 6) flat in vec4 atlas_bounds;
 layout(location = 0) out vec4 out_colour;
 
 void main() {
-    // Centroids are unevenly spaced, so the mip level comes from the centres. It is a finer one than
-    // usual, because at a slant the usual one suits one direction and blurs the other.
-    vec4 tile = decode_tile(textureGrad(atlas, atlas_uv, dFdx(uvs.xy) / 2.0, dFdy(uvs.xy) / 2.0));
+    // Biased, because at a slant the usual mip level suits one direction and blurs the other.
+    vec4 tile = decode_tile(texture(atlas, kept_within(uvs.xy, atlas_bounds), -1.0));
     float away = length(ground);
     Shade shade = shade_at(ground, away);
     float closeness = BAND == NEAR ? clamp(2.0 - 2.0 * away / fine_end, 0.0, 1.0) : 0.0;

@@ -16,13 +16,13 @@ layout(location = 2) out vec3 out_kept;
 layout(location = 3) out vec3 out_added;
 layout(location = 4) out vec3 out_tangent;
 layout(location = 5) out vec3 out_on_shadow_map;
-layout(location = 6) out vec2 out_atlas_uv;
+layout(location = 6) flat out vec4 out_atlas_bounds;
 
 void main() {
     vec4 cells = chunk_position();
     gl_Position = cells_to_clip * vec4(cells.x, REFLECTED ? 2.0 * water_level - cells.y : cells.y, cells.zw);
-    out_atlas_uv = chunk_atlas_uv();
-    out_uvs = vec4(out_atlas_uv, picture_uv(cells.xz, uv + corner.zw));
+    out_atlas_bounds = chunk_atlas_bounds();
+    out_uvs = vec4(chunk_atlas_uv(), picture_uv(cells.xz, uv + corner.zw));
     out_ground = (from_cells * cells).xyz;
     out_tangent = tangent;
 

@@ -8,11 +8,12 @@
 
 layout(binding = 15) uniform sampler2D reflection;
 
-// With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
-layout(location = 0) centroid in vec2 atlas_uv;
+layout(location = 0) in vec2 atlas_uv;
 layout(location = 1) in vec3 ground;
+// With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
 layout(location = 2) centroid in vec3 kept;
 layout(location = 3) centroid in vec3 added;
+layout(location = 4) flat in vec4 atlas_bounds;
 layout(location = 0) out vec4 out_colour;
 
 const vec3 SHALLOW = vec3(0.03, 0.105, 0.09);
@@ -39,18 +40,20 @@ vec3 sky_reflection(vec3 mirrored, float hollow) {
 }
 
 void main() {
-    float depth = water_depth(decode_tile(textureLod(atlas, atlas_uv, 0.0)).w);
+    float depth = water_depth(decode_tile(textureLod(atlas, kept_within(atlas_uv, atlas_bounds), 0.0)).w);
     float away = length(ground);
     Shade shade = shade_at(ground, away);
     vec3 sun = sun_light * shade.sun * unclouded(ground);
 
     vec2 place = life_eye.xz + ground.xz * life_scale, near = fine_eye + ground.xz * life_scale;
-    vec4 swell = texture(noise, place / 768.0 + vec2(seconds / 1024.0, 0.0)) * 2.0 - 1.0;
     vec2 waves = texture(noise, near / 48.0 + seconds * vec2(2.0, 0.5) / 128.0).xy * 2.0 - 1.0;
-    vec2 ripples = texture(noise, near.yx / 12.0 - seconds * vec2(1.0, 3.0) / 128.0).yx * 2.0 - 1.0;
     // Gusts roughen some patches and leave others calm.
     float gust = smoothstep(0.45, 0.95, texture(noise, place / vec2(6144.0, 3072.0) + 0.2).z);
-    vec2 lean = swell.xy * 0.012 + (waves + ripples * 0.7) * (0.04 + 0.06 * gust);
+    vec2 lean = waves * (0.05 + 0.06 * gust);
+    if (!FAST) {
+        lean += (texture(noise, near.yx / 12.0 - seconds * vec2(1.0, 3.0) / 128.0).yx - 0.5) * (0.055 + 0.08 * gust);
+        lean += (texture(noise, place / 768.0 + vec2(seconds / 1024.0, 0.0)).xy - 0.5) * 0.024;
+    }
     vec3 normal = mat3(ground_to_world) * normalize(vec3(lean.x, 1.0, lean.y));
     vec3 direction = mat3(ground_to_world) * ground / away;
     vec3 mirrored = reflect(direction, normal);
@@ -59,7 +62,7 @@ void main() {
     float grazing = min(1.0 - abs(dot(direction, normal)), 0.94 - 0.03 * gust);
     float fresnel = 0.03 + 0.97 * pow(max(grazing, 0.0), 4.0);
     vec3 reflected = sky_reflection(mirrored, REFLECTS ? 0.0 : shade.hollow);
-    if (REFLECTS) reflected = mix(world_reflection(direction, mirrored, 0.001 + 0.003 * gust), reflected, 0.08 + 0.5 * gust);
+    if (REFLECTS) reflected = mix(world_reflection(direction, mirrored, 0.001 + 0.003 * gust), reflected, max(0.08 + 0.5 * gust, submerged()));
     // They also spread the sun's glint into a path.
     float sharpness = mix(9000.0, 900.0, clamp(away * life_scale / 1500.0, 0.0, 1.0)) / (1.0 + 2.0 * gust);
     vec3 tilt = normalize(to_sun - direction) - normal;
@@ -67,8 +70,8 @@ void main() {
 
     vec3 light = sun * max(sun_in_ground.y, 0.0) + sky_light;
     vec3 body = mix(DEEP, SHALLOW, exp(-max(depth, 0.0) / 6.0)) * light * kept + added;
-    float murk = 1.0 - exp(-max(depth, 0.0) / 1.6);
-    float alpha = mix(murk, 1.0, fresnel);
-    vec3 colour = (body * murk * (1.0 - fresnel) + reflected * fresnel) / alpha;
+    float cloudiness = 1.0 - exp(-max(depth, 0.0) / 1.6);
+    float alpha = mix(cloudiness, 1.0, fresnel);
+    vec3 colour = (body * cloudiness * (1.0 - fresnel) + reflected * fresnel) / alpha;
     out_colour = vec4(to_picture(colour), alpha * clamp(depth / 0.15, 0.0, 1.0));
 }

@@ -16,13 +16,14 @@ layout(location = 0) out vec2 out_atlas_uv;
 layout(location = 1) out vec3 out_ground;
 layout(location = 2) out vec3 out_kept;
 layout(location = 3) out vec3 out_added;
+layout(location = 4) flat out vec4 out_atlas_bounds;
 
 void main() {
-    // Squares overlap a little, so that no crack opens where a large one meets two small ones.
-    vec2 within = mix(vec2(-0.002), vec2(1.002), quad_corner()) * extent;
+    vec2 within = quad_corner() * extent;
     vec4 cells = vec4(corner.x + within.x, water_level, corner.y + within.y, 1.0);
     gl_Position = cells_to_clip * cells;
     out_atlas_uv = tile.xy + within * tile.zw;
+    out_atlas_bounds = vec4(tile.xy, tile.xy + extent * tile.zw);
     out_ground = (from_cells * cells).xyz;
     // A mesh may stand a pixel or two above shallows. Drawing the water that much nearer leaves the
     // shore to the tile.

@@ -95,8 +95,8 @@ def solid(brightness: Field) -> Field:
 
 def bark(rng: Generator) -> Field:
     """Upright furrows. A trunk stretches the tile along itself."""
-    furrows = standardise(abs(fractal(rng, SIZE, 14, 90, 1.2)))
-    return solid(1 + 0.3 * np.tanh(furrows) + 0.1 * fractal(rng, SIZE, 3, 12))
+    furrows = standardise(abs(fractal(rng, SIZE, 9, 70, 1.2)))
+    return solid(1 + 0.75 * np.tanh(1.5 * furrows) + 0.2 * fractal(rng, SIZE, 3, 12))
 
 
 def stone(rng: Generator) -> Field:

@@ -1,5 +1,21 @@
 // The sky's colour, and haze.
 
+// Per metre.
+const vec3 WATER_EXTINCTION = vec3(0.16, 0.075, 0.07);
+// What is left of the light that has come down through it.
+const vec3 WATER_TINT = vec3(0.45, 0.8, 0.75);
+
+// 1 if the eye is under water. It is mixed with and never branched on: lavapipe compiles a shader
+// again for each new value of the uniforms that decide a branch.
+float submerged() {
+    return WATER ? step(over_water(vec3(0.0)), 0.0) : 0.0;
+}
+
+// What is seen far off under water.
+vec3 murk() {
+    return vec3(0.012, 0.06, 0.065) * (sun_light * max(sun_in_ground.y, 0.0) + sky_light);
+}
+
 // The horizon's colour carries on below it, so that haze meets the sky with no edge. Air that is less
 // than fully `sunlit` lacks the glow round the sun.
 vec3 sky_colour(vec3 direction, float sunlit) {
@@ -8,13 +24,13 @@ vec3 sky_colour(vec3 direction, float sunlit) {
     float up = max(direction.y, 0.0) + 0.02 + 0.5 * min(direction.y, 0.0) * min(direction.y, 0.0);
     vec2 place = sqrt(clamp(vec2(0.5 - 0.5 * toward, up), 0.0, 1.0));
     vec2 size = vec2(textureSize(sky_table, 0));
-    return textureLod(sky_table, (place * (size - 1.0) + 0.5) / size, 0.0).rgb;
+    return mix(textureLod(sky_table, (place * (size - 1.0) + 0.5) / size, 0.0).rgb, murk(), submerged());
 }
 
-// The mean density between two heights, of a gas that thins by e over `scale_height`.
-float mean_density(float from, float to, float scale_height) {
-    float low = max(min(from, to), 0.0) / scale_height;
-    float rise = abs(to - from) / scale_height + 1e-3;
+// The mean densities of air and of dust between two heights.
+vec2 mean_densities(float from, float to) {
+    vec2 low = max(min(from, to), 0.0) / scale_heights;
+    vec2 rise = abs(to - from) / scale_heights + 1e-3;
     return exp(-low) * (1.0 - exp(-rise)) / rise;
 }
 
@@ -22,8 +38,10 @@ float mean_density(float from, float to, float scale_height) {
 // `place` is in the world, and `height` in life.
 void haze(vec3 place, float height, out vec3 kept, out vec3 added) {
     float away = length(place);
-    vec3 depth = air * 0.45 * mean_density(life_eye.y, height, scale_heights.x) + dust * 2.2 * mean_density(life_eye.y, height, scale_heights.y);
-    kept = exp(-depth * away * life_scale) * (1.0 - smoothstep(0.6, 1.0, length(place.xz) / world_end));
+    vec2 densities = mean_densities(life_eye.y, height);
+    vec3 depth = air * 0.45 * densities.x + dust * 2.2 * densities.y;
+    kept = exp(-mix(depth, WATER_EXTINCTION, submerged()) * away * life_scale) * mix(vec3(1.0), WATER_TINT, submerged());
+    kept *= 1.0 - smoothstep(0.6, 1.0, length(place.xz) / world_end);
     // The nearer air is, the more it shares the shadow that the eye is in.
     added = sky_colour(place / away, mix(1.0, eye_in_sun, kept.g)) * (1.0 - kept);
 }

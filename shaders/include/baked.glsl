@@ -1,6 +1,5 @@
 // Where a chunk's baked light is: `BakedInstance` in src/render/full/baked.rs, the third stream.
 
-layout(location = 8) in vec2 extent;
 // Its corner in the atlas and its side, in texels, and the shade square that it is baked from.
 layout(location = 9) in vec4 slot;
 // How far off it is taken to be.

@@ -2,6 +2,7 @@ layout(constant_id = 0) const bool TEXTURED = true;
 layout(constant_id = 1) const bool DRAPED = false;
 layout(constant_id = 2) const bool CHUNK_COLOURS = false;
 layout(constant_id = 3) const bool VERTEX_LIT = false;
+layout(constant_id = 4) const bool MULTISAMPLED = false;
 
 layout(push_constant) uniform BasicPush {
     mat4 cells_to_clip;

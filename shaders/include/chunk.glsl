@@ -8,6 +8,7 @@ layout(location = 4) in vec4 corner;
 layout(location = 5) in vec4 tile;
 layout(location = 6) in vec2 hem;
 layout(location = 7) in vec4 tint;
+layout(location = 8) in vec2 extent;
 
 bool is_hem() {
     return float(gl_VertexIndex) >= hem.x;
@@ -22,6 +23,10 @@ vec4 chunk_position() {
 
 vec2 chunk_atlas_uv() {
     return tile.xy + position.xz * tile.zw;
+}
+
+vec4 chunk_atlas_bounds() {
+    return vec4(tile.xy, tile.xy + extent * tile.zw);
 }
 
 // A factor for linear light.

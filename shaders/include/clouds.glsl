@@ -29,12 +29,11 @@ float cloud_slant(vec3 direction) {
     return 1.0 / (max(direction.y, 0.0) + 0.05);
 }
 
-// The share of the sun that clouds let by. The eye is always left in the sun, and so is a map that
-// is seen whole from far above.
+// The share of the sun that clouds let by. The eye is always left in the sun.
 float unclouded(vec3 ground) {
-    if (!CLOUDS || least_sun > 0.0) return 1.0;
+    if (!CLOUDS) return 1.0;
     vec2 offset = ground.xz * life_scale;
-    float strength = smoothstep(1200.0, 4000.0, length(offset)) * smoothstep(9000.0, 5000.0, life_eye.y);
+    float strength = smoothstep(1200.0, 4000.0, length(offset)) * cloud_shade;
     vec2 place = cloud_place(offset + sun_in_ground.xz * CLOUD_BASE * cloud_slant(sun_in_ground));
-    return 1.0 - 0.8 * strength * smoothstep(-0.02, 0.12, cloud_cover(place) + cloud_heaps(place, -1.0));
+    return 1.0 - strength * smoothstep(-0.02, 0.12, cloud_cover(place) + cloud_heaps(place, -1.0));
 }

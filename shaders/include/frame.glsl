@@ -54,6 +54,8 @@ layout(binding = 0) uniform FrameUniforms {
     float slant_bias;
     // From 0 to 1: how far the sun stands clear of the ground, seen from the eye.
     float eye_in_sun;
+    // The share of the sun that a thick cloud stops.
+    float cloud_shade;
 };
 
 layout(binding = 1) uniform sampler2D sky_table;

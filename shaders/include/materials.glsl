@@ -68,13 +68,17 @@ Grain grain_at(vec3 ground, vec3 normal, Shade land, float closeness) {
     grain.rock = sideways(rock_map, bent, normal, 192.0, 0.25);
     grain.gullies = sideways(gully_map, bent, normal, 1536.0, 0.125);
     grain.crowns = detail(canopy_map, bent.xz / 384.0);
-    if (BAND != NEAR) return grain;
+    if (BAND == FAR) return grain;
 
-    // The same place, in numbers small enough for the finest textures.
+    // The same place, in numbers small enough for the finer textures.
     vec3 near = vec3(fine_eye.x, life_eye.y, fine_eye.y) + ground * life_scale;
     grain.mottle = detail(noise, near.xz / 96.0 + grain.patches * 0.06).zw * closeness;
+    if (BAND == MIDDLE) return grain;
+
     vec2 level = near.xz + grain.mottle * 0.35;
-    grain.rock += sideways(rock_map, near + grain.mottle.xyx, normal, 16.0, 0.25) * 0.7 * closeness;
+    vec4 blocks = sideways(rock_map, near + grain.mottle.xyx, normal, 24.0, 0.25);
+    vec4 chips = sideways(rock_map, near + blocks.zwx * 0.2, normal, 3.0, 0.25);
+    grain.rock += (blocks * 0.7 + chips * 0.55) * closeness;
     grain.grass = (detail(grass_map, level / 3.0) + detail(grass_map, level.yx / 48.0).yxzw * 0.6) * closeness;
     grain.scree = detail(scree_map, level / 6.0) * closeness;
     grain.sand = detail(sand_map, level / 4.0) * closeness;
@@ -97,7 +101,7 @@ Material material(vec3 ground, vec4 tile, Shade land, float closeness, float awa
     Grain grain = grain_at(ground, normal, land, closeness);
 
     // Gullies stand in for the relief that lies between a coarse map's samples.
-    float eroded = (0.35 + 0.65 * unmapped) * ramp(length(normal.xz) - 0.3, 0.45);
+    float eroded = (0.35 + 0.65 * unmapped) * ramp(length(normal.xz) - 0.3, 0.45) / (1.0 + away * life_scale / 50000.0);
     vec4 gullies = grain.gullies * eroded, rock = grain.rock + grain.gullies * 0.55;
     float hollow = land.hollow - 0.16 * gullies.w;
     float steepness = 1.0 - normal.y;

@@ -23,11 +23,13 @@ Shade decode_shade(vec4 texel) {
     return Shade(max(smoothstep(0.0, 1.0, texel.r), least_sun), texel.g * 2.0 - 1.0, texel.b, texel.a * 2.0 - 1.0);
 }
 
-// At a place in ground space. Each square fades into the next.
+// At a place in ground space. At high quality each square fades into the next.
 Shade shade_at(vec3 ground, float away) {
     float level = clamp(log2(away * shade_layout.x) + 1.0, shade_layout.y, shade_layout.z);
     float square = floor(level);
-    vec4 finer = shade_square(ground, square), coarser = shade_square(ground, min(square + 1.0, shade_layout.z));
+    vec4 finer = shade_square(ground, square);
+    if (FAST) return decode_shade(finer);
+    vec4 coarser = shade_square(ground, min(square + 1.0, shade_layout.z));
     return decode_shade(mix(finer, coarser, clamp((level - square) * 2.0 - 1.0, 0.0, 1.0)));
 }
 
@@ -49,6 +51,11 @@ float unshaded(vec3 place) {
     vec2 texel = place.xy * size - 0.5;
     vec4 lit = step(textureGather(shadow_map, (floor(texel) + 1.0) / size), vec4(max(place.z, 0.0)));
     vec2 rows = mix(lit.wx, lit.zy, fract(texel.x));
-    float inside = clamp(10.0 - 20.0 * length(place.xy - 0.5), 0.0, 1.0);
-    return shadow_texel > 0.0 ? mix(1.0, mix(rows.x, rows.y, fract(texel.y)), inside) : 1.0;
+    float inside = clamp(10.0 - 20.0 * length(place.xy - 0.5), 0.0, 1.0) * sign(shadow_texel);
+    return mix(1.0, mix(rows.x, rows.y, fract(texel.y)), inside);
+}
+
+// The same for a model. A little light always gets through leaves.
+float through_leaves(vec3 place) {
+    return mix(0.14, 1.0, unshaded(place));
 }

@@ -6,7 +6,7 @@ const uint MATERIALS = 0, DRAPE = 2;
 
 // How near the eye the thing drawn may be.
 layout(constant_id = 1) const uint BAND = 0;
-const uint NEAR = 0, FAR = 2;
+const uint NEAR = 0, MIDDLE = 1, FAR = 2;
 
 layout(constant_id = 2) const bool DETAIL = true;
 layout(constant_id = 3) const bool WATER = true;
@@ -15,5 +15,7 @@ layout(constant_id = 5) const bool CHUNK_COLOURS = false;
 // Whether this is the picture in the water, and whether the water shows that picture.
 layout(constant_id = 6) const bool REFLECTED = false;
 layout(constant_id = 7) const bool REFLECTS = false;
+layout(constant_id = 8) const bool MULTISAMPLED = false;
+layout(constant_id = 9) const bool FAST = false;
 // Whether a model is cut out of its triangles by `foliage`'s alpha.
-layout(constant_id = 8) const bool CUT_OUT = false;
+layout(constant_id = 10) const bool CUT_OUT = false;

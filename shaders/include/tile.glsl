@@ -2,3 +2,9 @@
 vec4 decode_tile(vec4 texel) {
     return texel * (255.0 / 127.0) - 128.0 / 127.0;
 }
+
+// With anti-aliasing, a pixel's centre may lie outside its triangle, and so on another chunk's part
+// of an atlas. `bounds` are the least and the greatest coordinates of its own.
+vec2 kept_within(vec2 uv, vec4 bounds) {
+    return MULTISAMPLED ? clamp(uv, bounds.xy, bounds.zw) : uv;
+}

@@ -2,7 +2,7 @@
 vec3 tone_mapped(vec3 light) {
     light = max(light, 0.0);
     // A film-like curve: a little toe, and a long shoulder that keeps snow's shape.
-    vec3 mapped = min(light * (1.08 * light + 0.055) / (light * (light + 0.58) + 0.1), 1.0);
+    vec3 mapped = min(light * (1.08 * light + 0.072) / (light * (light + 0.58) + 0.1), 1.0);
     // Within a level of sRGB's curve above the darkest tones, and much cheaper than pow().
     return 1.138 * sqrt(mapped) - 0.138 * mapped - 0.03 * (1.0 - mapped);
 }

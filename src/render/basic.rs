@@ -118,7 +118,8 @@ fn pipelines(
 ) -> Result<[Pipeline; 3]> {
     let create = |name, is_textured, is_vertex_lit| {
         let constants =
-            [is_textured, is_draped, variant.chunk_colours, is_vertex_lit].map(u32::from);
+            [is_textured, is_draped, variant.chunk_colours, is_vertex_lit, canvas.samples() > 1]
+                .map(u32::from);
         let desc = PipelineDesc {
             name,
             vertex_shader: spirv!("basic.vert"),

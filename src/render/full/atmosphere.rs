@@ -69,6 +69,8 @@ impl Atmosphere {
         let exposure = WHITE_BALANCE * 2.45 / (brightness + 0.002).powf(0.72);
         let (sun_light, sky_light) = (sun_light * exposure, sky_light * exposure);
         let bounce = sun_light * Vec3::new(0.075, 0.075, 0.05) * (0.15 + sun_height.max(0.0));
+        // An eye sees more in the long shadows of a low sun than a camera does.
+        let fill = sky_light * (1.6 + 1.5 * (1.0 - sun_height.abs()).powi(4));
         Self {
             table: radiance
                 .into_iter()
@@ -76,7 +78,7 @@ impl Atmosphere {
                 .collect(),
             sun_light,
             sky_light,
-            ambient: (sky_light * 1.6 + bounce * 0.9, sky_light * 0.3 + bounce),
+            ambient: (fill + bounce * 0.9, fill * 0.2 + bounce),
         }
     }
 }

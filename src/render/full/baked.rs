@@ -19,9 +19,7 @@ const ATLAS_SIDE: u32 = 4096;
 const PIXELS_PER_TEXEL: f32 = 2.0;
 const SIDES: (u32, u32) = (8, 512);
 /// No texel is finer than this, in life-size metres: `baked.frag` adds what is.
-const FINEST_TEXEL: f32 = 0.1;
-/// Chunks whose texels are larger than this, in life, are baked without the finest textures.
-const COARSE_TEXEL: f32 = 6.0;
+const FINEST_TEXEL: f32 = 0.4;
 /// Texels that one frame of a window bakes again for a sun that has moved.
 const TEXELS_PER_FRAME: u32 = 400_000;
 
@@ -53,14 +51,12 @@ struct Recipe {
 struct Order {
     key: (Node, u32),
     recipe: Recipe,
-    baker: usize,
 }
 
 pub struct Baked {
     atlas: Target,
     bindings: Bindings,
-    /// With the finest textures, and without.
-    bakers: [Pipeline; 2],
+    baker: Pipeline,
     /// One for each band.
     pipelines: [Pipeline; 3],
     slots: Slots<Node, Recipe>,
@@ -88,18 +84,16 @@ impl Baked {
         let gpu = workshop.canvas.gpu();
         let atlas = Target::lasting(gpu, "baked light", UVec2::splat(ATLAS_SIDE))?;
         let bindings = lighting.bindings_with(gpu, &atlas.texture)?;
-        let baker = |name, band| {
-            Workshop { target: Some(&atlas), ..workshop }.in_band(band).pipeline(PipelineDesc {
-                name,
+        let baking = Workshop { target: Some(&atlas), ..workshop }.in_band(Band::Middle);
+        Ok(Self {
+            baker: baking.pipeline(PipelineDesc {
+                name: "baker",
                 vertex_shader: spirv!("bake.vert"),
                 fragment_shader: spirv!("bake.frag"),
                 cull: Cull::None,
                 depth: Depth::Ignore,
                 ..describe(Variant::default())
-            })
-        };
-        Ok(Self {
-            bakers: [baker("fine baker", Band::Near)?, baker("coarse baker", Band::Far)?],
+            })?,
             pipelines: pipelines(Workshop { bindings: &bindings, ..workshop }, variant)?,
             atlas,
             bindings,
@@ -146,12 +140,7 @@ impl Baked {
                 baked_away: away,
             });
             if slot.contents != Some(recipe) {
-                let baker = usize::from(width / side as f32 > COARSE_TEXEL * at.scale);
-                due.push((
-                    slot.contents.map(|old| old.light),
-                    number,
-                    Order { key, recipe, baker },
-                ));
+                due.push((slot.contents.map(|old| old.light), number, Order { key, recipe }));
             }
         }
 
@@ -207,13 +196,9 @@ impl Baked {
         }
         frame.pass_into("bake", &self.atlas, |pass| {
             pass.vertex_slice(2, &self.instances)?;
-            (0..).zip(&self.bakers).try_for_each(|(baker, pipeline)| {
-                pass.pipeline(pipeline)?;
-                pass.push(&BakePush { atlas_size: Vec2::splat(ATLAS_SIDE as f32) })?;
-                chunks.draw_surfaces(pass, |number| {
-                    self.orders[number].is_some_and(|order| order.baker == baker)
-                })
-            })
+            pass.pipeline(&self.baker)?;
+            pass.push(&BakePush { atlas_size: Vec2::splat(ATLAS_SIDE as f32) })?;
+            chunks.draw_surfaces(pass, |number| self.orders[number].is_some())
         })
     }
 

@@ -5,28 +5,29 @@ use crate::gpu::{Blend, Cull, Pipeline, PipelineDesc, Result};
 use crate::render::models::Models;
 
 pub struct ModelPipelines {
+    pub bodies: Pipeline,
+    /// For the coarsest conifers and boulders.
     pub solid: Pipeline,
     /// For leaves, which are cut out of flat cards and seen from both sides.
     pub cut_out: Pipeline,
-    /// For the coarsest trees.
-    pub distant: Pipeline,
 }
 
 impl ModelPipelines {
-    /// `distant` is the coarsest trees' band: only the near one reads the shadow map.
-    pub fn lit(workshop: Workshop, distant: Band) -> Result<Self> {
+    pub fn lit(workshop: Workshop) -> Result<Self> {
+        // Fast quality shades trees and rocks at their vertices, as if they were all far away.
+        let scenery =
+            if workshop.switches.fast == 1 { workshop.in_band(Band::Far) } else { workshop };
         let desc = PipelineDesc {
             name: "lit models",
             vertex_shader: spirv!("model.vert"),
             fragment_shader: spirv!("model.frag"),
             ..Models::describe()
         };
-        let is_multisampled = workshop.target.is_none() && workshop.canvas.samples() > 1;
-        let blend = if is_multisampled { Blend::Coverage } else { Blend::Opaque };
+        let blend = if workshop.is_multisampled() { Blend::Coverage } else { Blend::Opaque };
         Ok(Self {
-            solid: workshop.pipeline(desc.clone())?,
-            distant: workshop.in_band(distant).pipeline(desc.clone())?,
-            cut_out: cut_out(workshop, PipelineDesc { blend, ..desc })?,
+            bodies: workshop.pipeline(desc.clone())?,
+            solid: scenery.pipeline(desc.clone())?,
+            cut_out: cut_out(scenery, PipelineDesc { blend, ..desc })?,
         })
     }
 
@@ -40,7 +41,7 @@ impl ModelPipelines {
             ..Models::describe()
         };
         let solid = workshop.pipeline(desc.clone())?;
-        Ok(Self { distant: solid.clone(), solid, cut_out: cut_out(workshop, desc)? })
+        Ok(Self { bodies: solid.clone(), solid, cut_out: cut_out(workshop, desc)? })
     }
 }
 

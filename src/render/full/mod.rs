@@ -39,7 +39,7 @@ pub use surface::ChunkPush;
 use surface::Surface;
 use trees::Trees;
 use water::Water;
-use workshop::{Band, Switches, Workshop};
+use workshop::{Switches, Workshop};
 #[cfg(test)]
 pub use {baked::BakePush, grass::GrassPush, sky::SkyPush, uniforms::FrameUniforms};
 
@@ -90,8 +90,6 @@ impl Full {
             Lighting::new(gpu, options, &chunks.atlas, &shade.texture, &shadow_map.target.texture)?;
         let (switches, variant) = (Switches::new(options), Variant::default());
         let workshop = Workshop { canvas, target: None, bindings: &lighting.bindings, switches };
-        // Fast quality draws the sky and the coarsest trees in the cheapest way.
-        let distant = if is_high { Band::Near } else { Band::Far };
         let has_grass =
             is_high && options.grows(Feature::Grass) && Grass::can_grow_on(ground, scale);
         Ok(Self {
@@ -99,7 +97,7 @@ impl Full {
                 target: Some(&shadow_map.target),
                 ..workshop
             })?,
-            lit_models: ModelPipelines::lit(workshop, distant)?,
+            lit_models: ModelPipelines::lit(workshop)?,
             ground_pass: match !is_high && options.has(Feature::Baking) {
                 true => GroundPass::Baked(Box::new(Baked::new(workshop, &lighting, variant)?)),
                 false => GroundPass::Live(Surface::new(workshop, variant)?),
@@ -109,10 +107,7 @@ impl Full {
                 .transpose()?,
             grass: has_grass.then(|| Grass::new(workshop, scale)).transpose()?,
             water: water(workshop, &lighting, ground, options, variant)?,
-            sky: options
-                .has(Feature::Sky)
-                .then(|| Sky::new(workshop.in_band(distant)))
-                .transpose()?,
+            sky: options.has(Feature::Sky).then(|| Sky::new(workshop)).transpose()?,
             ground: ground.clone(),
             options: options.without_pictures(),
             landscape,
@@ -223,7 +218,7 @@ impl Full {
         let smallest_chunk = LEAF_CELLS as f32 * self.ground.cell.max_element() as f32;
         (self.near_end, self.fine_end) = match self.is_baked() {
             // Beyond its width, the smallest chunk's largest square is fine enough by itself.
-            true => (0.1 * metre, smallest_chunk.clamp(0.1 * metre, 2.5 * metre)),
+            true => (0.1 * metre, smallest_chunk.clamp(0.4 * metre, 1.5 * metre)),
             false => (2.5 * metre, 2.5 * metre),
         };
         if self.has_casters {
@@ -254,7 +249,7 @@ impl Full {
         }
         if self.has_casters {
             frame.pass_into("shadows", &self.shadow_map.target, |pass| {
-                pass.pipeline(&self.casters.solid)?;
+                pass.pipeline(&self.casters.bodies)?;
                 models.draw(pass)?;
                 self.trees.iter().try_for_each(|trees| trees.draw_casters(pass, &self.casters))
             })?;
@@ -284,7 +279,7 @@ impl Full {
             frame.pass("grass", |pass| grass.draw(pass))?;
         }
         frame.pass("models", |pass| {
-            pass.pipeline(&self.lit_models.solid).and_then(|()| models.draw(pass))
+            pass.pipeline(&self.lit_models.bodies).and_then(|()| models.draw(pass))
         })?;
         frame.pass("terrain", |pass| self.draw_ground(pass, chunks, eye))
     }

@@ -9,7 +9,7 @@ use super::lit_models::ModelPipelines;
 use super::sky::Sky;
 use super::surface::{ChunkPush, Surface};
 use super::trees::Trees;
-use super::workshop::{Band, Workshop};
+use super::workshop::Workshop;
 use crate::gpu::{Frame, Gpu, Result, Target};
 use crate::render::chunks::{Chunks, Variant};
 use crate::render::models::Models;
@@ -27,7 +27,7 @@ impl Reflection {
         let workshop = Workshop { target: Some(&target), ..workshop }.with(|on| on.reflected = 1);
         Ok(Self {
             surface: Surface::new(workshop, variant)?,
-            models: ModelPipelines::lit(workshop, Band::Near)?,
+            models: ModelPipelines::lit(workshop)?,
             sky: Sky::new(workshop)?,
             target,
         })
@@ -52,7 +52,7 @@ impl Reflection {
     ) -> Result<()> {
         frame.pass_into("reflection", &self.target, |pass| {
             trees.iter().try_for_each(|trees| trees.draw_reflected(pass, &self.models))?;
-            pass.pipeline(&self.models.solid)?;
+            pass.pipeline(&self.models.bodies)?;
             models.draw(pass)?;
             // Ripples hide what the near pipeline would add.
             self.surface.draw(pass, chunks, push, 0.0)?;

@@ -39,7 +39,7 @@ impl Trees {
         let upload =
             |detail| KINDS.iter().map(|kind| ShapeBuffers::new(gpu, &kind(detail))).collect();
         let (coarser_from, thinning) = match quality {
-            Quality::Fast => ([2.5, 12.0], Thinning { from: 24.0, until: 64.0 }),
+            Quality::Fast => ([1.0, 10.0], Thinning { from: 24.0, until: 64.0 }),
             Quality::High => ([10.0, 60.0], Thinning { from: 90.0, until: 190.0 }),
         };
         Ok(Self {
@@ -105,7 +105,12 @@ impl Trees {
                     self.casters[coarser][kind].extend(casts.then_some(instance));
                 }
             },
-        )
+        )?;
+        // Nearest first, so that the depth test spares most of the leaves behind them.
+        for instances in self.seen[..COARSEST].iter_mut().flatten() {
+            instances.sort_unstable_by_key(|instance| instance.centre.length_squared().to_bits());
+        }
+        Ok(())
     }
 
     pub fn draw(&self, pass: &mut Pass, pipelines: &ModelPipelines) -> Result<()> {
@@ -130,8 +135,9 @@ impl Trees {
     ) -> Result<()> {
         for (detail, instances) in instances.iter().enumerate() {
             let detail = (detail + coarser_by).min(COARSEST);
-            pass.pipeline(if detail < COARSEST { &pipelines.cut_out } else { &pipelines.distant })?;
-            for (mesh, instances) in self.meshes[detail].iter().zip(instances) {
+            for (kind, (mesh, instances)) in self.meshes[detail].iter().zip(instances).enumerate() {
+                let is_solid = detail == COARSEST && kind != PropKind::Broadleaf as usize;
+                pass.pipeline(if is_solid { &pipelines.solid } else { &pipelines.cut_out })?;
                 mesh.draw(pass, instances)?;
             }
         }

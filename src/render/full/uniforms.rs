@@ -8,7 +8,7 @@ use crate::gpu::Filter;
 use crate::render::basic::drape_mapping;
 use crate::render::chunks::Eye;
 use crate::render::{Feature, Scene};
-use crate::terrain::{Quadtree, VIEW_CELLS};
+use crate::terrain::{Ground, Quadtree, VIEW_CELLS};
 
 /// These are in life-size metres. Every texture's repeat divides the first, and the finest
 /// ones' the second.
@@ -58,6 +58,8 @@ crate::block! {
         trees_end: f32,
         slant_bias: f32,
         eye_in_sun: f32,
+        cloud_shade: f32,
+        unused: [f32; 3],
     }
 }
 
@@ -70,8 +72,8 @@ impl Full {
         let wrapped_eye = life_eye.rem_euclid(DVec3::splat(TEXTURE_PERIOD)).with_y(life_eye.y);
         let (shade_place, shade_layout) = self.shade.uniforms(eye);
         let (above, below) = atmosphere.ambient;
-        // It is thinned from high up, where a whole map should be seen clearly.
-        let haze = strength(Feature::Haze) / 1000.0 / (life_eye.y as f32 / 9000.0).clamp(1.0, 2.5);
+        let overview = overview(ground, eye, scale);
+        let haze = strength(Feature::Haze) / 1000.0 / (1.0 + 1.5 * overview);
         let world_end = VIEW_CELLS * ground.cell.min_element();
         FrameUniforms {
             to_clip: eye.relative_to_clip,
@@ -105,12 +107,22 @@ impl Full {
             sun_radius: sky::SUN_RADIUS,
             depth_range: water::DEPTH_RANGE,
             unmapped: (ground.cell.max_element() as f32 / scale / COARSE_CELL).min(1.0),
-            // Baked light can't change with distance, so it always has the picture.
-            trees_end: (self.trees.as_ref().filter(|_| !self.is_baked()))
-                .map_or(1e-9, Trees::reach)
-                * scale,
+            trees_end: self.trees.as_ref().map_or(1e-9, Trees::reach) * scale,
             slant_bias: if self.lighting.filter == Filter::Anisotropic { 0.0 } else { 0.6 },
             eye_in_sun: tree.visible_share(eye.view.eye, eye.in_ground(to_sun), GLOW_RADIUS),
+            cloud_shade: 0.8 * strength(Feature::Shadows) * (1.0 - overview),
+            unused: [0.0; 3],
         }
     }
+}
+
+/// From 0 to 1: how far the eye has drawn back, up or off the map. A map that is seen whole should be
+/// seen clearly, so haze thins and clouds stop shading it.
+fn overview(ground: &Ground, eye: &Eye, scale: f32) -> f32 {
+    let off_map = ground.last.map_or(0.0, |last| {
+        let (place, size) = (eye.view.eye.xz(), last.as_dvec2() * ground.cell);
+        place.distance(place.clamp(DVec2::ZERO, size)) / (0.15 * size.max_element())
+    });
+    let aloft = (eye.view.eye.y as f32 / scale - 6000.0) / 12_000.0;
+    aloft.max(off_map as f32).clamp(0.0, 1.0)
 }

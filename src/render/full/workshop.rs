@@ -25,6 +25,8 @@ pub struct Switches {
     pub chunk_colours: u32,
     pub reflected: u32,
     pub reflects: u32,
+    pub multisampled: u32,
+    pub fast: u32,
     pub cut_out: u32,
 }
 
@@ -35,6 +37,7 @@ impl Switches {
             detail: options.has(Feature::GroundDetail).into(),
             water: options.drawn_water_level().is_some().into(),
             clouds: (options.quality == Quality::High && options.has(Feature::Clouds)).into(),
+            fast: (options.quality == Quality::Fast).into(),
             ..Default::default()
         }
     }
@@ -59,7 +62,12 @@ impl Workshop<'_> {
         self.with(|switches| switches.band = band as u32)
     }
 
-    pub fn pipeline(self, desc: PipelineDesc) -> Result<Pipeline> {
+    pub fn is_multisampled(self) -> bool {
+        self.target.is_none() && self.canvas.samples() > 1
+    }
+
+    pub fn pipeline(mut self, desc: PipelineDesc) -> Result<Pipeline> {
+        self.switches.multisampled = self.is_multisampled().into();
         // A reflection turns triangles round.
         let front = match (self.switches.reflected != 0, desc.front) {
             (false, front) => front,

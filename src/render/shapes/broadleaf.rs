@@ -1,9 +1,9 @@
-//! A broadleaved tree: sprays of leaves in lobes at the ends of limbs or, from afar, one ball.
+//! A broadleaved tree: sprays of leaves in lobes at the ends of limbs or, from afar, a few large ones.
 
 use glam::{Quat, Vec3, vec3};
 
 use super::mesh::{ShapeMesh, ShapeVertex, Tile};
-use super::organic::{Random, add_card, add_wood, compass, dome, shade, spiral};
+use super::organic::{Random, add_card, add_wood, compass, shade, spiral};
 
 const LEAVES: [Vec3; 2] = [vec3(34.0, 44.0, 22.0), vec3(120.0, 128.0, 66.0)];
 const CROWN_CENTRE: Vec3 = vec3(0.0, 0.54, 0.0);
@@ -15,7 +15,7 @@ struct Lobe {
     radius: f32,
 }
 
-/// A broadleaved tree of about 600, 90 or 17 triangles.
+/// A broadleaved tree of about 600, 90 or 13 triangles.
 pub(crate) fn broadleaf(detail: usize) -> ShapeMesh {
     let mut mesh = ShapeMesh::default();
     let random = &mut Random(5);
@@ -26,18 +26,18 @@ pub(crate) fn broadleaf(detail: usize) -> ShapeMesh {
         Lobe { centre: CROWN_CENTRE + place + random.offset(0.03), radius }
     });
 
-    let sides = if detail == 0 { 7 } else { 3 };
-    add_wood(&mut mesh, vec3(0.0, -0.06, 0.0), vec3(0.015, 0.8, 0.0), 0.036, sides);
+    let sides = if detail == 0 { 6 } else { 3 };
+    add_wood(&mut mesh, vec3(0.0, -0.06, 0.0), vec3(0.015, 0.8, 0.0), 0.027, sides);
     match detail {
         0 => {
             for lobe in &lobes {
                 let fork = Vec3::Y * lobe.centre.y * random.range(0.35, 0.55);
-                add_wood(&mut mesh, fork, lobe.centre, 0.014, 3);
+                add_wood(&mut mesh, fork, lobe.centre, 0.011, 3);
                 add_sprays(&mut mesh, random, lobe, 20, 0.52);
             }
         }
         1 => lobes.iter().for_each(|lobe| add_sprays(&mut mesh, random, lobe, 3, 1.2)),
-        _ => add_ball(&mut mesh, random),
+        _ => add_sprays(&mut mesh, random, &Lobe { centre: CROWN_CENTRE, radius: 0.36 }, 5, 1.05),
     }
     let (min, max) = mesh.bounds();
     mesh.fitted(min, max.with_y(1.0))
@@ -52,21 +52,9 @@ fn foliage(position: Vec3, lobe: &Lobe, light: f32) -> ShapeVertex {
     ShapeVertex::new(position, normal, shade(LEAVES, exposure * light))
 }
 
-fn add_ball(mesh: &mut ShapeMesh, random: &mut Random) {
-    const SIDES: usize = 4;
-    let crown = Lobe { centre: CROWN_CENTRE, radius: 0.44 };
-    let (directions, mut triangles) = dome(2, SIDES, 2.2);
-    triangles.extend((2..SIDES).map(|corner| [SIDES, SIDES + corner, SIDES + corner - 1]));
-    let vertices = directions.into_iter().map(|direction| {
-        let offset = (direction + random.offset(0.12)) * crown.radius;
-        foliage(crown.centre + offset, &crown, random.range(0.6, 1.05))
-    });
-    mesh.add(vertices, triangles);
-}
-
 /// Scatters cards over a lobe. `size` is half a card's side, in the lobe's radii.
 fn add_sprays(mesh: &mut ShapeMesh, random: &mut Random, lobe: &Lobe, count: usize, size: f32) {
-    let tilt = Quat::from_rotation_arc(Vec3::Y, (lobe.centre - CROWN_CENTRE).normalize());
+    let tilt = Quat::from_rotation_arc(Vec3::Y, (lobe.centre - CROWN_CENTRE).normalize_or(Vec3::Y));
     for spray in 0..count {
         let outward = tilt * spiral(spray, count, -0.7);
         let centre = lobe.centre + outward * lobe.radius * (1.3 - size) * random.range(0.6, 1.1);

@@ -13,8 +13,8 @@ const CROWN_BASE: f32 = 0.11;
 pub(crate) fn conifer(detail: usize) -> ShapeMesh {
     let mut mesh = ShapeMesh::default();
     let random = &mut Random(11);
-    let sides = if detail == 0 { 7 } else { 3 };
-    add_wood(&mut mesh, vec3(0.0, -0.06, 0.0), vec3(0.0, 0.92, 0.0), 0.017, sides);
+    let sides = if detail == 0 { 6 } else { 3 };
+    add_wood(&mut mesh, vec3(0.0, -0.06, 0.0), vec3(0.0, 0.92, 0.0), 0.014, sides);
     match detail {
         0 => add_boughs(&mut mesh, random, 116, true),
         1 => add_boughs(&mut mesh, random, 38, false),

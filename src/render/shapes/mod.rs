@@ -1,8 +1,8 @@
 //! Procedural meshes for bodies and scenery.
 //!
 //! Bodies span -1..1 on each axis. Scenery stands on y = 0, is 1 high and reaches a little below
-//! the ground. Its `detail` runs from 0, the finest, to 2, the coarsest. The first two are
-//! drawn with [`foliage`]: their leaves are cut out of flat cards.
+//! the ground. Its `detail` runs from 0, the finest, to 2, the coarsest. Leaves are cut
+//! out of flat cards by [`foliage`]. Only the coarsest conifer and boulder are drawn without it.
 
 mod bodies;
 mod boulder;

@@ -64,16 +64,15 @@ pub(super) fn dome(rings: usize, sides: usize, extent: f32) -> (Vec<Vec3>, Vec<[
 
 /// Adds a trunk or limb that tapers to a point, with a triangle for each side.
 pub(super) fn add_wood(mesh: &mut ShapeMesh, foot: Vec3, tip: Vec3, radius: f32, sides: usize) {
-    const BARK: Colour = [92, 80, 66, 0];
-    const SHADED_BARK: Colour = [48, 42, 33, 0];
+    const BARK: Colour = [90, 84, 70, 0];
+    const SHADED_BARK: Colour = [48, 45, 36, 0];
 
     let axis = (tip - foot).normalize();
-    // The bark is mirrored half way round, so that it has no seam.
     let ring = (0..sides).map(|side| {
         let turns = side as f32 / sides as f32;
         let outward = compass(turns).reject_from(axis).normalize();
         ShapeVertex::new(foot + outward * radius, outward, BARK)
-            .on(Tile::Bark, vec2((2.0 * turns - 1.0).abs(), 1.0))
+            .on(Tile::Bark, vec2((side % 3) as f32 / 2.0, 1.0))
     });
     let tip = ShapeVertex::new(tip, axis, SHADED_BARK).on(Tile::Bark, vec2(0.5, 0.0));
     mesh.add(ring.chain([tip]), fan(sides, sides));
