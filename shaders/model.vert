@@ -30,7 +30,7 @@ void main() {
     vec3 seen = from_srgb(model_colour()) * 0.8 * kept;
     float sun = max(dot(facing, to_sun) * 0.9 + 0.1, 0.0);
     // Leaves glow when the sun is behind them.
-    if (CUT_OUT) sun += colour.a * 0.45 * pow(max(dot(normalize(place), to_sun), 0.0), 4.0);
+    if (CUT_OUT) sun += colour.a * 0.28 * pow(max(dot(normalize(place), to_sun), 0.0), 4.0);
     out_sunlit = seen * sun_light * shade.sun * unclouded(ground) * sun;
     out_skylit = seen * ambient_light(CUT_OUT ? 0.4 + 0.6 * facing.y : facing.y, shade.hollow) * 1.3;
     if (BAND == FAR) out_sunlit = tone_mapped(out_sunlit * through_leaves(out_on_shadow_map) + out_skylit + out_added);
