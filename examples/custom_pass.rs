@@ -36,7 +36,9 @@ pub fn main() -> std::process::ExitCode {
     camera.speed = 400.0;
 
     demo::run("custom pass", camera, |canvas| {
-        let mut renderer = Renderer::new(canvas, &terrain, &RenderOptions::default())?;
+        let options =
+            RenderOptions { water_level: Some(Endless::WATER_LEVEL), ..Default::default() };
+        let mut renderer = Renderer::new(canvas, &terrain, &options)?;
         let desc = PipelineDesc {
             name: "fence",
             vertex_shader: include_bytes!("../shaders/spirv/coloured.vert.spv"),

@@ -107,22 +107,28 @@ impl DrawArgs {
     /// Reads the texture or the drape too. The stage sets the water level.
     pub fn render_options(&self, affordable: bool) -> anyhow::Result<RenderOptions> {
         Ok(RenderOptions {
+            texture: self.texture.as_deref().map(read_picture).transpose()?,
+            drape: self.drape.as_deref().map(read_picture).transpose()?,
+            ..self.unread_options(affordable)
+        })
+    }
+
+    /// An empty picture stands for each file.
+    fn unread_options(&self, affordable: bool) -> RenderOptions {
+        RenderOptions {
             look: self.look,
             quality: self.quality.unwrap_or(if affordable { Quality::High } else { Quality::Fast }),
             pixel_error: self.pixel_error,
             without: self.without.clone(),
-            texture: self.texture.as_deref().map(read_picture).transpose()?,
-            drape: self.drape.as_deref().map(read_picture).transpose()?,
+            texture: self.texture.as_ref().map(|_| RgbaImage::default()),
+            drape: self.drape.as_ref().map(|_| RgbaImage::default()),
             water_level: None,
             chunk_budget: usize::from(self.chunk_budget) << 20,
-        })
+        }
     }
 
-    /// A picture of the user's own shows its own trees.
     pub fn has_trees(&self) -> bool {
-        self.look == Look::Full
-            && !self.without.contains(&Feature::Trees)
-            && self.inputs().next().is_none()
+        self.unread_options(false).grows(Feature::Trees)
     }
 
     /// The files that these arguments read.

@@ -1,6 +1,7 @@
 //! One frame's recording: rendering is begun and ended here, around named passes.
 
 use std::ffi::CString;
+use std::fmt;
 use std::sync::Arc;
 
 use ash::vk;
@@ -227,5 +228,11 @@ impl Frame<'_> {
         }
         self.queries.end_pass(self.commands, name, draws, triangles);
         drawn
+    }
+}
+
+impl fmt::Debug for Frame<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Frame").field("size", &self.size()).finish_non_exhaustive()
     }
 }

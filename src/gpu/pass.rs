@@ -1,5 +1,6 @@
 //! Draw calls, each checked before Vulkan sees it.
 
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -330,6 +331,12 @@ impl<'a> Pass<'a> {
         self.draws += 1;
         self.triangles += u64::from(triangles) * u64::from(copies);
         Ok((count, copies))
+    }
+}
+
+impl fmt::Debug for Pass<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Pass").field("draws", &self.draws).finish_non_exhaustive()
     }
 }
 

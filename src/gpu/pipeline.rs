@@ -1,5 +1,6 @@
 //! A graphics pipeline: everything about a draw that is fixed, in one plain description.
 
+use std::fmt;
 use std::sync::Arc;
 
 use ash::vk;
@@ -219,6 +220,18 @@ impl Pipeline {
             topology: desc.topology,
             primitive_restart: desc.primitive_restart,
         })))
+    }
+}
+
+impl fmt::Debug for PipelineDesc<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("PipelineDesc").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Pipeline {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Pipeline").field("name", &self.0.name).finish_non_exhaustive()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Images that shaders sample. Between commands a texture always rests in `Use::Sampled`.
 
+use std::fmt;
 use std::sync::Arc;
 
 use ash::vk::{self, ImageUsageFlags as Flags};
@@ -123,5 +124,11 @@ impl Texture {
             commands.image_barrier(image, Use::CopyTarget, Use::Sampled);
             copied
         })
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Texture").field("size", &self.size()).finish_non_exhaustive()
     }
 }

@@ -48,7 +48,7 @@ impl Prop {
 }
 
 /// The snow, forests and rocks that suit a terrain. The same place always has the same ones.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Landscape {
     /// Not placed: all of this is in the source's metres.
     terrain: Terrain,

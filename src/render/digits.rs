@@ -125,6 +125,7 @@ impl Text {
 }
 
 /// The pass that draws [`Text`].
+#[derive(Debug)]
 pub struct Digits(Pipeline);
 
 impl Digits {

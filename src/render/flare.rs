@@ -51,6 +51,7 @@ crate::vertex! {
 }
 
 /// The classic lens flare.
+#[derive(Debug)]
 pub struct Flare {
     additive: Pipeline,
     alpha: Pipeline,

@@ -1,5 +1,6 @@
 //! The frame, top to bottom. The window, `render` and `bench` all record it with this code.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,9 @@ use super::{Digits, Feature, Flare, Look, RenderError, RenderOptions, Scene};
 use crate::gpu::{self, Canvas, Frame};
 use crate::heights::{Placement, Terrain};
 use crate::terrain::{Ground, Quadtree, TileStyle};
+
+/// The largest map that a pixel error of 0 is allowed on. Its vertices alone take 3 GB.
+const MOST_SAMPLES_DRAWN: u64 = 8193 * 8193;
 
 /// Where the CPU's time for one frame went. Waiting for an earlier frame is in none of these.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,9 +64,10 @@ impl Renderer {
             (0.0..f32::INFINITY).contains(&options.pixel_error),
             "the pixel error must be 0 or more",
         )?;
+        let samples = terrain.source().size().map(|size| size.as_u64vec2().element_product());
         require(
-            options.pixel_error > 0.0 || terrain.source().size().is_some(),
-            "endless ground has too many samples to draw them all; give a pixel error above 0",
+            options.pixel_error > 0.0 || samples.is_some_and(|count| count <= MOST_SAMPLES_DRAWN),
+            "this ground has too many samples to draw them all; give a pixel error above 0",
         )?;
         require(
             options.drape.is_none() || terrain.source().size().is_some(),
@@ -237,6 +242,12 @@ impl Renderer {
             frame.pass("digits", |pass| digits.draw(pass, &scene.text))?;
         }
         Ok(())
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Renderer").field("options", &self.options).finish_non_exhaustive()
     }
 }
 

@@ -84,7 +84,7 @@ pub struct RenderOptions {
     /// How much the full look may cost.
     pub quality: Quality,
     /// How far the drawn surface may lie from the true one, in pixels. Nearly all of it lies within
-    /// half of that. 0 draws every sample.
+    /// half of that. 0 draws every sample, of a map that has up to 8193 x 8193.
     pub pixel_error: f32,
     /// What to leave out.
     pub without: Vec<Feature>,

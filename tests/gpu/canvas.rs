@@ -72,11 +72,12 @@ fn each_pass_of_each_frame_is_timed_and_counted() {
         assert_eq!(Vec::from_iter(frames.iter().map(|frame| frame.number)), [0, 1, 2, 3, 4]);
         for FrameTimings { number, passes } in frames {
             let counts = passes.iter().map(|pass| (pass.name, pass.draws, pass.triangles));
-            let expected = [("empty", 0, 0), ("full", 2, number + 2), ("resolve", 0, 0)];
+            let expected =
+                [("clear", 0, 0), ("empty", 0, 0), ("full", 2, number + 2), ("resolve", 0, 0)];
             assert_eq!(Vec::from_iter(counts), expected);
             let total: Option<f64> = passes.iter().map(|pass| pass.gpu_ms).sum();
             assert_eq!(total.map(|ms| ms > 0.0), gpu.info().has_timestamps.then_some(true));
-            let counted = passes[1].statistics.map(|counts| (counts.vertices, counts.primitives));
+            let counted = passes[2].statistics.map(|counts| (counts.vertices, counts.primitives));
             assert_eq!(counted, gpu.info().has_statistics.then_some((3 * number + 6, number + 2)));
         }
         assert_eq!(canvas.take_timings(), []);
@@ -91,8 +92,9 @@ fn timing_can_be_turned_off_and_passes_run_out() {
         let mut draw = |count| {
             canvas.draw([0.0; 3], |frame| (0..count).try_for_each(|_| frame.pass("", |_| Ok(()))))
         };
-        assert_fails!(draw(65), OutOfBounds, "at most 64 passes");
-        draw(64)?;
+        // Clearing is one.
+        assert_fails!(draw(64), OutOfBounds, "at most 64 passes");
+        draw(63)?;
         canvas.finish()?;
         let passes = canvas.take_timings().remove(0).passes;
         assert_eq!(Vec::from_iter(passes.iter().map(|pass| pass.gpu_ms)), [None; 64]);

@@ -1,42 +1,43 @@
 //! The full look, held against what light and geometry must do.
 
 use escarp::glam::{DVec3, Quat, Vec3, dvec3};
+use escarp::gpu::{Canvas, CanvasOptions};
 use escarp::heights::{Landscape, PropKind, Terrain};
 use escarp::image::{Rgba, RgbaImage};
-use escarp::render::{Feature, Quality, RenderOptions, Scene, Sun};
+use escarp::render::{Feature, Look, Quality, RenderOptions, Scene, Sun};
 use escarp::{Camera, Model, Shape};
 
-use crate::map_of;
-use crate::rig::{Rig, Shot, looking_down, on_gpu};
+use crate::rig::{Rig, SIZE, Shot, looking_down, on_gpu};
+use crate::{grounds, map_of};
 
-const EAST_45: Sun = Sun { azimuth: 90.0, elevation: 45.0 };
+pub const EAST_45: Sun = Sun { azimuth: 90.0, elevation: 45.0 };
 
-fn options(quality: Quality, without: &[Feature]) -> RenderOptions {
+pub fn options(quality: Quality, without: &[Feature]) -> RenderOptions {
     let without = [without, &[Feature::Flare, Feature::Clouds]].concat();
     RenderOptions { quality, without, ..Default::default() }
 }
 
 /// One even grey, so that only the light differs from place to place.
-fn grey(quality: Quality) -> RenderOptions {
+pub fn grey(quality: Quality) -> RenderOptions {
     RenderOptions {
         texture: Some(RgbaImage::from_pixel(1, 1, Rgba([150; 4]))),
         ..options(quality, &[])
     }
 }
 
-fn plain() -> Terrain {
+pub fn plain() -> Terrain {
     map_of((257, 257), (10.0, 10.0), |_, _| 100.0)
 }
 
-fn lit(camera: Camera, sun: Sun) -> Scene {
+pub fn lit(camera: Camera, sun: Sun) -> Scene {
     Scene { sun, ..Scene::new(camera) }
 }
 
-fn colour(shot: &Shot, place: DVec3) -> Vec3 {
+pub fn colour(shot: &Shot, place: DVec3) -> Vec3 {
     Vec3::from(shot.colour_at(place).map(f32::from))
 }
 
-fn brightness(shot: &Shot, place: DVec3) -> f32 {
+pub fn brightness(shot: &Shot, place: DVec3) -> f32 {
     colour(shot, place).element_sum() / 3.0
 }
 
@@ -164,6 +165,73 @@ fn a_tree_is_drawn_where_the_landscape_says_and_as_tall() {
         };
         assert!((highest(&[]) / f64::from(tree.height) - 1.0).abs() < 0.15);
         assert!(highest(&[Feature::Trees]).abs() < 0.01);
+    });
+}
+
+#[test]
+fn grass_stands_on_a_meadow_and_not_on_a_cliff() {
+    on_gpu(|gpu| {
+        for (rise, expected) in [(0.0, 0.1..0.7), (20.0, -0.01..0.01)] {
+            let terrain =
+                map_of((257, 257), (10.0, 10.0), |column, _| f64::from(column % 128) * rise);
+            let ground = |place: DVec3| terrain.height_at(place.x, place.z).unwrap();
+            let place = dvec3(103.0, 0.0, 1203.0);
+            let camera = looking_down(place.with_y(ground(place) + 2.5));
+            let options =
+                RenderOptions { pixel_error: 0.1, ..options(Quality::High, &[Feature::Trees]) };
+            let shot = Rig::new(gpu, &terrain, &options).shoot(camera);
+            let tallest =
+                shot.points().map(|point| point.y - ground(point)).fold(f64::MIN, f64::max);
+            assert!(expected.contains(&tallest), "{tallest}");
+        }
+    });
+}
+
+#[test]
+fn clouds_are_white_and_shade_far_ground_but_not_near() {
+    let terrain = map_of((257, 257), (400.0, 400.0), |_, _| 100.0);
+    let eye = dvec3(51e3, 1100.0, 51e3);
+    let [up, ahead, down] = [0.5, -0.2, -99.0]
+        .map(|rise| lit(Camera::looking_at(eye, eye + dvec3(0.0, rise, -1.0)), EAST_45));
+    on_gpu(|gpu| {
+        let clear = grey(Quality::High);
+        let cloudy = RenderOptions { without: vec![Feature::Flare], ..clear.clone() };
+        let [mut clear, mut cloudy] = [clear, cloudy].map(|it| Rig::new(gpu, &terrain, &it));
+        let whites = |shot: Shot| {
+            let is_white = |[red, _, blue, _]: [u8; 4]| red > 170 && blue.abs_diff(red) < 25;
+            shot.colour.pixels().filter(|pixel| is_white(pixel.0)).count()
+        };
+        assert!(whites(clear.draw(&up)) == 0 && whites(cloudy.draw(&up)) > 200);
+        assert_eq!(clear.draw(&down).share_unlike(&cloudy.draw(&down), 1), 0.0);
+
+        let (clear, cloudy) = (clear.draw(&ahead), cloudy.draw(&ahead));
+        let shares =
+            clear.points().step_by(7).map(|at| brightness(&cloudy, at) / brightness(&clear, at));
+        let (least, most) = shares.fold((1.0f32, 0.0f32), |(a, b), it| (a.min(it), b.max(it)));
+        assert!(least < 0.85 && most < 1.01, "{least} {most}");
+    });
+}
+
+#[test]
+fn anti_aliasing_changes_nothing_within_smooth_ground() {
+    let hills = |column, row| grounds::hills(f64::from(column), f64::from(row)) * 2.0;
+    let terrain = map_of((257, 257), (1.0, 1.0), hills);
+    let eye = dvec3(100.0, terrain.height_at(100.0, 100.0).unwrap() + 2.0, 100.0);
+    let mut camera = Camera::looking_at(eye, eye + dvec3(1.0, -1.2, 0.4));
+    camera.fov = 30.0;
+    on_gpu(|gpu| {
+        for options in [
+            grey(Quality::Fast),
+            grey(Quality::High),
+            RenderOptions { look: Look::Basic, ..grey(Quality::Fast) },
+        ] {
+            let [one, four] = [1, 4].map(|samples| {
+                let canvas =
+                    CanvasOptions { size: SIZE, samples, keep_depth: true, ..Default::default() };
+                Rig::on(Canvas::new(gpu, canvas).unwrap(), &terrain, &options).shoot(camera)
+            });
+            assert_eq!(one.share_unlike(&four, 2), 0.0, "{:?} {:?}", options.look, options.quality);
+        }
     });
 }
 

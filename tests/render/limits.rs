@@ -4,7 +4,7 @@ use escarp::glam::{DVec2, dvec3};
 use escarp::render::{Feature, RenderError, RenderOptions, Renderer, Scene};
 
 use crate::rig::{Rig, SIZE, basic, canvas, exact, looking_down, on_gpu, standing};
-use crate::{grounds, rough};
+use crate::{grounds, map_of, rough};
 
 #[test]
 fn a_source_that_panics_gives_an_error() {
@@ -38,10 +38,15 @@ fn any_pixel_error_and_field_of_view_give_a_picture() {
 }
 
 #[test]
-fn every_sample_of_endless_ground_is_refused() {
+fn every_sample_of_endless_or_huge_ground_is_refused() {
     on_gpu(|gpu| {
-        let refusal = Renderer::new(&canvas(gpu, SIZE), &grounds::endless(|_, _| 0.0), &exact());
-        assert!(matches!(refusal, Err(RenderError::Invalid(why)) if why.contains("pixel error")));
+        let huge = map_of((8194, 8193), (1.0, 1.0), |_, _| 0.0);
+        for terrain in [grounds::endless(|_, _| 0.0), huge] {
+            let refusal = Renderer::new(&canvas(gpu, SIZE), &terrain, &exact());
+            assert!(
+                matches!(refusal, Err(RenderError::Invalid(why)) if why.contains("pixel error"))
+            );
+        }
     });
 }
 

@@ -1,6 +1,7 @@
 //! The renderer's pictures, held against geometry and known values, under validation.
 
 mod accuracy;
+mod baking;
 mod commands;
 mod digits;
 mod endless;
@@ -18,6 +19,7 @@ mod rig;
 mod streaming;
 #[path = "../gpu/validation.rs"]
 mod validation;
+mod water;
 
 use escarp::glam::{DVec2, I64Vec2, UVec2};
 use escarp::heights::{Heightmap, Terrain};

@@ -48,7 +48,10 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(gpu: &Gpu, terrain: &Terrain, options: &RenderOptions) -> Self {
-        let canvas = canvas(gpu, SIZE);
+        Self::on(canvas(gpu, SIZE), terrain, options)
+    }
+
+    pub fn on(canvas: Canvas, terrain: &Terrain, options: &RenderOptions) -> Self {
         Self { renderer: Renderer::new(&canvas, terrain, options).unwrap(), canvas }
     }
 
@@ -71,6 +74,7 @@ impl Rig {
             colour: self.canvas.read_colour().unwrap(),
             depths: depths.map(|depth| f64::from(scene.camera.near / depth)).collect(),
             triangles: passes.iter().map(|pass| pass.triangles).sum(),
+            passes: passes.iter().map(|pass| pass.name).collect(),
         }
     }
 }
@@ -81,6 +85,7 @@ pub struct Shot {
     /// Metres along the camera's axis; infinite for sky.
     pub depths: Vec<f64>,
     pub triangles: u64,
+    pub passes: Vec<&'static str>,
 }
 
 impl Shot {

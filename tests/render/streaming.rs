@@ -11,7 +11,7 @@ use crate::rig::{Rig, Shot, basic, looking_down, on_gpu, standing};
 use crate::{grounds, rough};
 
 /// Far more frames than any view here takes to finish.
-const PATIENCE: usize = 2000;
+pub const PATIENCE: usize = 2000;
 
 /// Streams until nothing more is on its way, and checks each frame.
 fn settle(rig: &mut Rig, camera: Camera, mut check: impl FnMut(&Shot)) -> Shot {

@@ -15,7 +15,7 @@ struct Lobe {
     radius: f32,
 }
 
-/// A broadleaved tree of about 600, 90 or 13 triangles.
+/// A broadleaved tree of about 600, 90 or 15 triangles.
 pub(crate) fn broadleaf(detail: usize) -> ShapeMesh {
     let mut mesh = ShapeMesh::default();
     let random = &mut Random(5);
@@ -37,10 +37,10 @@ pub(crate) fn broadleaf(detail: usize) -> ShapeMesh {
             }
         }
         1 => lobes.iter().for_each(|lobe| add_sprays(&mut mesh, random, lobe, 3, 1.2)),
-        _ => add_sprays(&mut mesh, random, &Lobe { centre: CROWN_CENTRE, radius: 0.36 }, 5, 1.05),
+        _ => add_sprays(&mut mesh, random, &Lobe { centre: CROWN_CENTRE, radius: 0.44 }, 6, 1.02),
     }
     let (min, max) = mesh.bounds();
-    mesh.fitted(min, max.with_y(1.0))
+    mesh.fitted(min.with_y(-0.06), max.with_y(1.0))
 }
 
 /// Foliage takes its normal from its lobe and the whole crown, and is dark deep in either.
@@ -63,7 +63,8 @@ fn add_sprays(mesh: &mut ShapeMesh, random: &mut Random, lobe: &Lobe, count: usi
         let (spin, light) = (random.range(0.0, 1.0), random.range(0.8, 1.2));
         let [along, across] =
             [0.0, 0.25].map(|turn| lie * compass(spin + turn) * lobe.radius * size);
-        let vertex = |place, _| foliage(place, lobe, light);
+        // A card's corners are further out, and so lighter, than the leaves between them.
+        let vertex = |place, _| foliage(place, lobe, light * (1.0 - 0.3 * lobe.radius * size));
         add_card(mesh, Tile::Spray, &[centre - along, centre + along], across, vertex);
     }
 }

@@ -62,7 +62,8 @@ fn add_boughs(mesh: &mut ShapeMesh, random: &mut Random, count: usize, is_fine: 
         let tip = (outward * length).with_y(height);
         let roll = Quat::from_axis_angle((tip - root).normalize(), random.range(-0.5, 0.5));
         let across = roll * Vec3::Y.cross(outward) * length;
-        let light = random.range(0.75, 1.1);
+        // The gaps between fine boughs are dark.
+        let light = random.range(0.75, 1.1) * if is_fine { 1.0 } else { 0.86 };
         let vertex = |place, along: f32| foliage(place, 0.9, light * (0.2 + 0.85 * along));
         if is_fine {
             let sag = root.lerp(tip, 0.55) - Vec3::Y * 0.12 * length;

@@ -1,4 +1,4 @@
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::mesh::face_normal;
 use super::organic::{Random, compass, spiral};
@@ -21,6 +21,7 @@ struct Hit {
     depth: f32,
     faces_the_ray: bool,
     colour: Vec3,
+    uv: Vec2,
 }
 
 /// Where the line through `point` along `direction` meets the mesh, nearest first.
@@ -34,6 +35,7 @@ fn hits(mesh: &ShapeMesh, point: Vec3, direction: Vec3) -> Vec<Hit> {
             depth: blend(corners).dot(direction),
             faces_the_ray: areas.element_sum() < 0.0,
             colour: blend(vertices.map(|vertex| Vec3::from_slice(&vertex.colour.map(f32::from)))),
+            uv: blend(vertices.map(|vertex| vertex.uv.extend(0.0))).xy(),
         })
     };
     let mut hits: Vec<_> = triangles(mesh).filter_map(hit).collect();
@@ -81,8 +83,8 @@ fn scenery_is_one_high_and_rooted_in_the_ground() {
 }
 
 #[test]
-fn scenery_faces_outward() {
-    for mesh in SCENERY.into_iter().flat_map(|shape| [0, 1, 2].map(shape)) {
+fn solid_scenery_faces_outward() {
+    for mesh in [conifer(2), boulder(0), boulder(1), boulder(2)] {
         // Flux through the triangles, of a field that leads away from the y axis.
         let flux =
             triangles(&mesh).map(|([a, b, c], _)| (b - a).cross(c - a).xz().dot((a + b + c).xz()));
@@ -102,6 +104,9 @@ fn scenery_keeps_to_its_triangle_budget() {
 
 #[test]
 fn levels_of_detail_match_in_outline_and_colour() {
+    let foliage = foliage();
+    let is_leaf =
+        |uv: Vec2| image::imageops::sample_nearest(&foliage, uv.x, uv.y).unwrap()[3] > 102;
     let area_and_colour = |mesh: ShapeMesh| {
         let random = &mut Random(2);
         let seen = (0..6000).filter_map(|_| {
@@ -109,7 +114,9 @@ fn levels_of_detail_match_in_outline_and_colour() {
             let across = compass(turns + 0.25) * random.range(-0.9, 0.9);
             let point = across.with_y(random.range(0.0, 1.0));
             let direction = (compass(turns) - 0.3 * Vec3::Y).normalize();
-            hits(&mesh, point, direction).into_iter().find(|hit| hit.faces_the_ray)
+            hits(&mesh, point, direction)
+                .into_iter()
+                .find(|hit| hit.uv == Vec2::ZERO || is_leaf(hit.uv))
         });
         let (count, sum) =
             seen.fold((0.0, Vec3::ZERO), |(n, sum), hit| (n + 1.0, sum + hit.colour));
