@@ -51,7 +51,7 @@ void main() {
     vec3 light = ambient + sun_light * shade.sun * max(dot(normal, sun_in_ground), 0.0);
     vec2 toward_sun = vec2(dot(tangent, sun_in_ground), dot(cross(tangent, normal), sun_in_ground));
     out_detail = vec3(toward_sun * min(sun_light.g * shade.sun / light.g, 2.0) * 0.65, 2.0 - 2.0 * away / fine_end);
-    vec3 near = vec3(fine_eye.x, life_eye.y, fine_eye.y) + ground * life_scale;
+    vec3 near = fine_place(ground);
     // Rock is laid on at a slant that few faces lie along, so that it doesn't stretch on a cliff.
     out_detail_uvs = vec4(vec2(near.x + 0.625 * near.z, 0.75 * near.z - near.y) / 48.0, near.xz / 6.0);
     out_on_shadow_map = on_shadow_map(place, vec3(0.0));

@@ -51,8 +51,8 @@ void main() {
     // With distance the last blades sink into the ground, and the rest widen to fill in for them.
     float share = min(thick_until / metres, 1.0);
     float grown = clamp(4.0 - 4.0 * float(blade) / (most_blades * share * sqrt(share)), 0.0, 1.0);
-    grown *= smoothstep(reach, 0.3 * reach, metres) * ramp(soil.turf - 0.1 - 0.8 * lot.z, 0.2);
-    vec2 place = fine_eye + root.xz * life_scale;
+    grown *= (1.0 - smoothstep(0.3 * reach, reach, metres)) * ramp(soil.turf - 0.1 - 0.8 * lot.z, 0.2);
+    vec2 place = fine_place(root).xz;
     vec2 clumps = textureLod(noise, place / 24.0, 0.0).zw;
     bool is_flower = traits.w > 1.0 - 0.03 * smoothstep(0.55, 1.0, clumps.y);
     float height = (0.13 + 0.32 * clumps.x * clumps.x) * (is_flower ? 1.3 : 0.55 + traits.x * traits.x) * grown;

@@ -13,12 +13,12 @@ layout(location = 0) out vec4 out_colour;
 float sun_disc(vec3 direction) {
     vec3 aside = direction - to_sun;
     float inside = (1.0 - dot(aside, aside) / (sun_radius * sun_radius)) * 4.0;
-    return clamp(min(inside, direction.y * 500.0 + 0.5), 0.0, 1.0);
+    return clamp(min(inside, direction.y * 500.0 + 0.5), 0.0, 1.0) * (1.0 - submerged());
 }
 
 void main() {
     if (FAST) {
-        out_colour = vec4(dithered(vertex_colour + sun_disc(ray) * sun_light * 8.0), 1.0);
+        out_colour = vec4(dithered(vertex_colour + sun_disc(normalize(ray)) * sun_light * 8.0), 1.0);
         return;
     }
     vec3 direction = normalize(REFLECTED ? reflect(ray, ground_to_world[1].xyz) : ray);

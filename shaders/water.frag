@@ -25,8 +25,8 @@ vec3 world_reflection(vec3 direction, vec3 mirrored, float roughness) {
     vec4 clip = to_clip * vec4(mix(direction, reflect(mirrored, up), 0.3), 0.0);
     vec4 smear = to_clip * vec4(up * roughness, 0.0);
     vec3 sum = vec3(0.0);
-    for (float step = -4.5; step < 0.0; step++) {
-        vec4 at = clip + smear * step;
+    for (float tap = -4.5; tap < 0.0; tap++) {
+        vec4 at = clip + smear * tap;
         sum += textureLod(reflection, at.xy / at.w * vec2(0.5, -0.5) + 0.5, 0.0).rgb;
     }
     return sum / 5.0;
@@ -45,7 +45,7 @@ void main() {
     Shade shade = shade_at(ground, away);
     vec3 sun = sun_light * shade.sun * unclouded(ground);
 
-    vec2 place = life_eye.xz + ground.xz * life_scale, near = fine_eye + ground.xz * life_scale;
+    vec2 place = life_eye.xz + ground.xz * life_scale, near = fine_place(ground).xz;
     vec2 waves = texture(noise, near / 48.0 + seconds * vec2(2.0, 0.5) / 128.0).xy * 2.0 - 1.0;
     // Gusts roughen some patches and leave others calm.
     float gust = smoothstep(0.45, 0.95, texture(noise, place / vec2(6144.0, 3072.0) + 0.2).z);
@@ -62,7 +62,9 @@ void main() {
     float grazing = min(1.0 - abs(dot(direction, normal)), 0.94 - 0.03 * gust);
     float fresnel = 0.03 + 0.97 * pow(max(grazing, 0.0), 4.0);
     vec3 reflected = sky_reflection(mirrored, REFLECTS ? 0.0 : shade.hollow);
-    if (REFLECTS) reflected = mix(world_reflection(direction, mirrored, 0.001 + 0.003 * gust), reflected, max(0.08 + 0.5 * gust, submerged()));
+    // From below, the mirror shows nothing.
+    float dullness = max(0.08 + 0.5 * gust, step(0.0, ground.y));
+    if (REFLECTS) reflected = mix(world_reflection(direction, mirrored, 0.001 + 0.003 * gust), reflected, dullness);
     // They also spread the sun's glint into a path.
     float sharpness = mix(9000.0, 900.0, clamp(away * life_scale / 1500.0, 0.0, 1.0)) / (1.0 + 2.0 * gust);
     vec3 tilt = normalize(to_sun - direction) - normal;

@@ -5,10 +5,8 @@ const vec3 WATER_EXTINCTION = vec3(0.16, 0.075, 0.07);
 // What is left of the light that has come down through it.
 const vec3 WATER_TINT = vec3(0.45, 0.8, 0.75);
 
-// 1 if the eye is under water. It is mixed with and never branched on: lavapipe compiles a shader
-// again for each new value of the uniforms that decide a branch.
 float submerged() {
-    return WATER ? step(over_water(vec3(0.0)), 0.0) : 0.0;
+    return WATER ? eye_in_water : 0.0;
 }
 
 // What is seen far off under water.
@@ -20,8 +18,10 @@ vec3 murk() {
 // than fully `sunlit` lacks the glow round the sun.
 vec3 sky_colour(vec3 direction, float sunlit) {
     float toward = dot(direction.xz, to_sun.xz) * inversesqrt(dot(direction.xz, direction.xz) * dot(to_sun.xz, to_sun.xz) + 1e-12);
-    toward = mix(min(toward, 0.0), toward, sunlit);
-    float up = max(direction.y, 0.0) + 0.02 + 0.5 * min(direction.y, 0.0) * min(direction.y, 0.0);
+    // Straight down has no bearing.
+    float down = min(direction.y, 0.0) * min(direction.y, 0.0);
+    toward = mix(min(toward, 0.0), toward, sunlit) * (1.0 - down);
+    float up = max(direction.y, 0.0) + 0.02 + 0.5 * down;
     vec2 place = sqrt(clamp(vec2(0.5 - 0.5 * toward, up), 0.0, 1.0));
     vec2 size = vec2(textureSize(sky_table, 0));
     return mix(textureLod(sky_table, (place * (size - 1.0) + 0.5) / size, 0.0).rgb, murk(), submerged());

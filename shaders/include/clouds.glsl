@@ -3,11 +3,13 @@
 // Over the eye, however high that flies.
 const float CLOUD_BASE = 3200.0;
 const float CLOUD_DEPTH = 900.0;
+// `life_eye` wraps at the first of these and `seconds` at the second, in src/render/full/uniforms.rs.
 const float CLOUD_PERIOD = 98304.0;
+const float CLOCK_PERIOD = 8192.0;
 
-// A place in the drifting layer, in periods. `life_eye` wraps at one.
+// A place in the drifting layer, in periods.
 vec2 cloud_place(vec2 offset) {
-    return (life_eye.xz + offset) / CLOUD_PERIOD + vec2(seconds / 8192.0 + 0.31, 0.57);
+    return (life_eye.xz + offset) / CLOUD_PERIOD + vec2(seconds / CLOCK_PERIOD + 0.31, 0.57);
 }
 
 // `blur` is the mip level for noise that repeats once in a period.

@@ -56,6 +56,9 @@ layout(binding = 0) uniform FrameUniforms {
     float eye_in_sun;
     // The share of the sun that a thick cloud stops.
     float cloud_shade;
+    // 1 if the eye is under water. It is mixed with and never branched on: lavapipe compiles a shader
+    // again for each new value of the uniforms that decide a branch.
+    float eye_in_water;
 };
 
 layout(binding = 1) uniform sampler2D sky_table;
@@ -80,6 +83,11 @@ layout(binding = 14) uniform sampler2D gully_map;
 // Metres of water over the ground, from a decoded tile's alpha; negative on land.
 float water_depth(float coded) {
     return coded * abs(coded) * depth_range;
+}
+
+// A place in ground space, in life and in numbers small enough for the finest textures.
+vec3 fine_place(vec3 ground) {
+    return vec3(fine_eye.x, life_eye.y, fine_eye.y) + ground * life_scale;
 }
 
 // A step from 0 to 1 that is `width` wide, about 0.

@@ -70,8 +70,7 @@ Grain grain_at(vec3 ground, vec3 normal, Shade land, float closeness) {
     grain.crowns = detail(canopy_map, bent.xz / 384.0);
     if (BAND == FAR) return grain;
 
-    // The same place, in numbers small enough for the finer textures.
-    vec3 near = vec3(fine_eye.x, life_eye.y, fine_eye.y) + ground * life_scale;
+    vec3 near = fine_place(ground);
     grain.mottle = detail(noise, near.xz / 96.0 + grain.patches * 0.06).zw * closeness;
     if (BAND == MIDDLE) return grain;
 

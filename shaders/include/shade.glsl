@@ -3,7 +3,7 @@
 struct Shade {
     // The share of the sun that the ground lets by.
     float sun;
-    // These three are what `Square::texels` in src/terrain/shade.rs says.
+    // These three are what `Square::texels` in src/terrain/shade/mod.rs says.
     float hollow;
     float forest;
     float variety;

@@ -1,4 +1,4 @@
-// The full look's specialization constants: `Switches` in src/render/full/switches.rs.
+// The full look's specialization constants: `Switches` in src/render/full/workshop.rs.
 // The driver drops what they turn off when it compiles a pipeline.
 
 layout(constant_id = 0) const uint COLOURING = 0;

@@ -74,11 +74,6 @@ impl Landscape {
         Self { terrain, water_level: water_level.unwrap_or(f32::MIN), scale, snow_line }
     }
 
-    /// Random bits that belong to one square of a lattice.
-    pub(crate) fn seed(square: I64Vec2) -> u32 {
-        scramble(square) as u32
-    }
-
     /// The heights that trees and rocks may span.
     pub(crate) fn heights(&self) -> (f32, f32) {
         let (lowest, highest) = self.terrain.source().range();
@@ -189,7 +184,8 @@ impl Landscape {
     }
 }
 
-fn scramble(square: I64Vec2) -> u64 {
+/// Random bits that belong to one square of a lattice.
+pub(crate) fn scramble(square: I64Vec2) -> u64 {
     let mut bits = (square.x as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         ^ (square.y as u64).wrapping_mul(0xC2B2_AE3D_27D4_EB4F);
     for _ in 0..2 {

@@ -15,6 +15,7 @@ mod voids;
 pub use endless::Endless;
 pub use files::{Encoding, MapError, MapFault, MapOptions, RawType};
 pub use heightmap::{Heightmap, MapStatistics};
+pub(crate) use landscape::scramble;
 pub use landscape::{Landscape, Prop, PropKind};
 pub(crate) use patch::Patch;
 pub use queries::RayHit;

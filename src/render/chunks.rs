@@ -229,6 +229,20 @@ impl Chunks {
         })
     }
 
+    /// Draws a level square over each of those chunks that may have holes.
+    pub fn draw_lids(&self, pass: &mut Pass, is_wanted: impl Fn(usize) -> bool) -> Result<()> {
+        pass.vertex_slice(1, &self.instances)?;
+        for (number, (chunk, instance)) in (0..).zip(self.visible.iter().zip(&self.instances)) {
+            if let Some(height) = chunk.hole_height.filter(|_| is_wanted(number as usize)) {
+                let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]
+                    .map(|corner| vertex((corner * instance.extent).extend(height).xzy(), Vec3::Y));
+                pass.vertex_slice(0, &corners)?;
+                pass.draw(0..4, number..number + 1)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Draws the skirts that stand on the map's edge.
     pub fn draw_rims(&self, pass: &mut Pass) -> Result<()> {
         self.draw_parts(pass, |_, _, chunk, parts| {
@@ -280,15 +294,19 @@ fn tint(chunk: &Chunk) -> [u8; 4] {
     [red, green, blue, 255]
 }
 
+fn vertex(position: Vec3, normal: Vec3) -> TerrainVertex {
+    TerrainVertex {
+        position,
+        normal,
+        uv: position.xz() / CELLS_PER_REPEAT as f32,
+        tangent: Vec3::new(normal.y, -normal.x, 0.0).normalize(),
+    }
+}
+
 impl GpuMesh {
     fn new(gpu: &Gpu, mesh: &Mesh) -> Result<Self> {
         let vertices: Vec<_> = (mesh.positions.iter().zip(&mesh.normals))
-            .map(|(&position, &normal)| TerrainVertex {
-                position,
-                normal,
-                uv: position.xz() / CELLS_PER_REPEAT as f32,
-                tangent: Vec3::new(normal.y, -normal.x, 0.0).normalize(),
-            })
+            .map(|(&position, &normal)| vertex(position, normal))
             .collect();
         let (vertices, indices) =
             (VertexBuffer::new(gpu, &vertices)?, IndexBuffer::new(gpu, &mesh.indices)?);

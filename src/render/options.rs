@@ -128,6 +128,12 @@ impl RenderOptions {
         self.water_level.filter(|_| self.has(Feature::Water))
     }
 
+    pub(super) fn draws_reflections(&self) -> bool {
+        (self.look, self.quality) == (Look::Full, Quality::High)
+            && self.has(Feature::Reflections)
+            && self.drawn_water_level().is_some()
+    }
+
     pub(super) fn without_pictures(&self) -> Self {
         Self { texture: None, drape: None, without: self.without.clone(), ..*self }
     }
@@ -141,6 +147,7 @@ impl RenderOptions {
             skirt_culling: self.has(Feature::SkirtCulling),
             adaptive_meshes: self.has(Feature::AdaptiveMeshes),
             thinning: self.has(Feature::Thinning),
+            reflections: self.draws_reflections(),
         }
     }
 }

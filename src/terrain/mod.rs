@@ -9,6 +9,7 @@ mod grid;
 mod ground;
 mod horizon;
 mod jobs;
+mod loaded;
 mod mesh;
 mod node;
 mod outline;
@@ -56,6 +57,8 @@ pub struct Detail {
     pub skirt_culling: bool,
     pub adaptive_meshes: bool,
     pub thinning: bool,
+    /// Whether ground that shows only in the water is wanted too.
+    pub reflections: bool,
 }
 
 pub struct Quadtree {

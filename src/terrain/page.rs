@@ -73,12 +73,18 @@ impl Page {
         worst
     }
 
-    /// The height at a place inside the page, given in cells from `cell`; `None` over a hole.
+    pub fn has_holes(&self) -> bool {
+        self.holes.is_some()
+    }
+
+    /// The height at a place on the page or its apron, in cells from `cell`; `None` over a hole.
     pub fn height_at(&self, ground: &Ground, cell: I64Vec2, offset: Vec2) -> Option<f32> {
         let grid = self.grid(ground, self.node);
         let at = ((cell - self.node.origin()).as_vec2() + offset)
             / (1 << self.node.sample_level()) as f32;
-        let (corner, part) = (at.floor().as_ivec2(), at.fract_gl());
+        let last_corner = IVec2::splat((PITCH - APRON - 2) as i32);
+        let corner = at.floor().as_ivec2().min(last_corner);
+        let part = at - corner.as_vec2();
         // The corner with its triangle's right angle, and the way to the other two.
         let (start, way, shares) = if part.element_sum() <= 1.0 {
             (corner, 1, part)

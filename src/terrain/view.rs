@@ -34,4 +34,11 @@ impl Frustum {
             + furthest_in(self.z, low.z, high.z);
         depth.cmpge(Vec4::ZERO).all()
     }
+
+    /// The same for the box's image in a level mirror, whose height is relative to the eye too.
+    pub fn may_see_reflected(&self, low: Vec3, high: Vec3, mirror: f32) -> bool {
+        let lowest = low.y.max(mirror);
+        high.y > mirror
+            && self.may_see(low.with_y(2.0 * mirror - high.y), high.with_y(2.0 * mirror - lowest))
+    }
 }

@@ -4,10 +4,10 @@ use escarp::glam::{DQuat, dvec2, dvec3};
 use escarp::heights::{Placement, Terrain};
 use escarp::render::{Feature, Quality, RenderOptions, Scene, Sun};
 
-use crate::full::{EAST_45, lit, options};
-use crate::rig::{Rig, on_gpu, standing};
-use crate::rough;
+use crate::full::{EAST_45, brightness, grey, lit, options};
+use crate::rig::{Rig, looking_down, on_gpu, standing};
 use crate::streaming::PATIENCE;
+use crate::{map_of, rough};
 
 const EVENING: Sun = Sun { azimuth: 250.0, elevation: 14.0 };
 
@@ -41,6 +41,27 @@ fn baked_ground_looks_like_ground_that_is_shaded_afresh() {
             });
             assert!(morning.share_unlike(&evening, 24) > 0.3);
         }
+    });
+}
+
+#[test]
+fn baked_ground_is_as_bright_at_the_edge_of_a_hole() {
+    let terrain = map_of((300, 200), (10.0, 10.0), |column, row| {
+        if dvec2(column.into(), row.into()).distance(dvec2(130.0, 120.0)) < 40.0 {
+            f64::NAN
+        } else {
+            100.0
+        }
+    });
+    let scene = lit(looking_down(dvec3(1400.0, 1200.0, 1100.0)), EAST_45);
+    on_gpu(|gpu| {
+        let shot = Rig::new(gpu, &terrain, &grey(Quality::Fast)).draw(&scene);
+        let usual = brightness(&shot, dvec3(1900.0, 100.0, 1100.0));
+        let darkest = shot.points().map(|at| brightness(&shot, at)).fold(f32::MAX, f32::min);
+        assert!(
+            shot.depths.contains(&f64::INFINITY) && darkest > 0.93 * usual,
+            "{darkest} {usual}"
+        );
     });
 }
 

@@ -7,7 +7,7 @@ use escarp::image::{Rgba, RgbaImage};
 use escarp::render::{Feature, Look, Quality, RenderOptions, Scene, Sun};
 use escarp::{Camera, Model, Shape};
 
-use crate::rig::{Rig, SIZE, Shot, looking_down, on_gpu};
+use crate::rig::{Rig, SIZE, Shot, canvas, looking_down, on_gpu};
 use crate::{grounds, map_of};
 
 pub const EAST_45: Sun = Sun { azimuth: 90.0, elevation: 45.0 };
@@ -183,6 +183,36 @@ fn grass_stands_on_a_meadow_and_not_on_a_cliff() {
             let tallest =
                 shot.points().map(|point| point.y - ground(point)).fold(f64::MIN, f64::max);
             assert!(expected.contains(&tallest), "{tallest}");
+        }
+    });
+}
+
+#[test]
+fn grass_crosses_the_corner_of_a_page_whatever_the_size_of_a_cell() {
+    on_gpu(|gpu| {
+        for cell in [0.25, 0.2500001, 0.251, 0.26, 0.3333, 0.5] {
+            let terrain = map_of((300, 300), (cell, cell), |_, _| 100.0);
+            let camera = looking_down(dvec3(128.0 * cell, 102.5, 128.0 * cell));
+            let options = options(Quality::High, &[Feature::Trees]);
+            let shot = Rig::new(gpu, &terrain, &options).shoot(camera);
+            let tallest = shot.points().map(|point| point.y - 100.0).fold(f64::MIN, f64::max);
+            assert!((0.1..0.7).contains(&tallest), "{cell} {tallest}");
+        }
+    });
+}
+
+#[test]
+fn the_sun_has_a_disc_however_wide_the_view() {
+    let eye = dvec3(1280.0, 200.0, 1280.0);
+    let to_sun = EAST_45.direction().as_dvec3();
+    let mut camera = Camera::looking_at(eye, eye + to_sun + dvec3(0.0, 0.07, 0.11));
+    on_gpu(|gpu| {
+        let size = SIZE * 5;
+        let mut rig = Rig::on(canvas(gpu, size), &plain(), &options(Quality::Fast, &[]));
+        for fov in [30.0, 140.0] {
+            camera.fov = fov;
+            let disc = colour(&rig.draw(&lit(camera, EAST_45)), eye + to_sun);
+            assert_eq!(disc, Vec3::splat(255.0), "{fov}");
         }
     });
 }

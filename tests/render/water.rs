@@ -39,6 +39,33 @@ fn a_cliff_is_mirrored_as_far_down_as_it_stands_up() {
 }
 
 #[test]
+fn a_cliff_is_mirrored_though_it_is_above_the_picture() {
+    let terrain = map_of((257, 257), (10.0, 10.0), |x, _| if x <= 10 { 300.0 } else { -60.0 });
+    let image = dvec3(100.0, -180.0, 1280.0);
+    let mut camera = Camera::looking_at(dvec3(2500.0, 30.0, 1280.0), image);
+    camera.fov = 3.0;
+    on_gpu(|gpu| {
+        let [culled, whole] = [&[][..], &[Feature::FrustumCulling]].map(|without| {
+            Rig::new(gpu, &terrain, &flooded(Quality::High, without)).draw(&lit(camera, EAST_45))
+        });
+        let cliff = colour(&culled, image);
+        assert!(cliff.x > cliff.z && culled.share_unlike(&whole, 2) == 0.0, "{cliff}");
+    });
+}
+
+#[test]
+fn beside_a_map_the_air_goes_on_below_the_water() {
+    let terrain = map_of((257, 257), (4.0, 4.0), |_, _| -40.0);
+    let eye = dvec3(-300.0, -10.0, 500.0);
+    let scene = lit(Camera::looking_at(eye, eye + dvec3(1.0, 1.0, 0.0)), EAST_45);
+    on_gpu(|gpu| {
+        let [wet, dry] = [&[][..], &[Feature::Water]]
+            .map(|without| Rig::new(gpu, &terrain, &flooded(Quality::Fast, without)).draw(&scene));
+        assert_eq!(wet.share_unlike(&dry, 1), 0.0);
+    });
+}
+
+#[test]
 fn water_is_drawn_over_a_bed_that_is_out_of_sight() {
     let terrain = map_of((513, 513), (4.0, 4.0), |_, _| -200.0);
     let eye = dvec3(1000.0, 20.0, 2000.0);

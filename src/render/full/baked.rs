@@ -1,5 +1,5 @@
-//! The terrain at fast quality. Each chunk is shaded once, into a square of an atlas, and again only
-//! when the sun moves. A far pixel then costs one texture read.
+//! The terrain at fast quality. Each chunk is shaded into a square of an atlas, which serves until the
+//! sun moves or the chunk needs another size or finer normals. A far pixel then costs one texture read.
 
 use glam::{UVec2, Vec2, Vec3};
 
@@ -60,8 +60,9 @@ pub struct Baked {
     /// One for each band.
     pipelines: [Pipeline; 3],
     slots: Slots<Node, Recipe>,
-    /// The scene's sun and the shade's, and how often they have changed.
-    suns: ([Vec3; 2], u64),
+    /// The scene's sun and the shade's.
+    suns: [Vec3; 2],
+    changes_of_light: u64,
     /// These run in step with the visible chunks.
     instances: Vec<BakedInstance>,
     orders: Vec<Option<Order>>,
@@ -99,6 +100,7 @@ impl Baked {
             bindings,
             slots: Slots::new(ATLAS_SIDE),
             suns: Default::default(),
+            changes_of_light: 0,
             instances: Vec::new(),
             orders: Vec::new(),
             is_behind: false,
@@ -118,7 +120,7 @@ impl Baked {
     /// Finds each chunk's square, and decides which to bake. False if they can't all have one.
     pub fn plan(&mut self, visible: &[Chunk], at: &Circumstances) -> bool {
         let suns = [at.to_sun, at.shade.to_sun()];
-        self.suns = (suns, self.suns.1 + u64::from(suns != self.suns.0));
+        self.changes_of_light += u64::from(std::mem::replace(&mut self.suns, suns) != suns);
         let Some((keys, reach)) = self.reserve(visible, at) else { return false };
 
         let cell = at.ground.cell.max_element() as f32;
@@ -132,7 +134,7 @@ impl Baked {
                 normals: chunk.tile.node,
                 is_stand_in: chunk.is_stand_in,
                 shade_square: at.shade.square_at(away),
-                light: self.suns.1,
+                light: self.changes_of_light,
             };
             let slot = self.slots.get(key);
             self.instances.push(BakedInstance {
@@ -198,7 +200,10 @@ impl Baked {
             pass.vertex_slice(2, &self.instances)?;
             pass.pipeline(&self.baker)?;
             pass.push(&BakePush { atlas_size: Vec2::splat(ATLAS_SIDE as f32) })?;
-            chunks.draw_surfaces(pass, |number| self.orders[number].is_some())
+            let is_ordered = |number: usize| self.orders[number].is_some();
+            // The filter reads into a hole, where the mesh writes nothing.
+            chunks.draw_lids(pass, is_ordered)?;
+            chunks.draw_surfaces(pass, is_ordered)
         })
     }
 

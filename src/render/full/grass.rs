@@ -5,7 +5,7 @@ use glam::{DVec2, I64Vec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::workshop::Workshop;
 use crate::gpu::{Declaration, IndexBuffer, Pass, Pipeline, PipelineDesc, Rate, Result};
-use crate::heights::Landscape;
+use crate::heights::scramble;
 use crate::render::chunks::{Chunks, Eye};
 use crate::terrain::{Chunk, Frustum, Ground, Quadtree};
 
@@ -95,7 +95,7 @@ impl Grass {
                 if away < reach && frustum.may_see(low - blade, high + blade) {
                     let ring = RINGS[1..].partition_point(|start| start * self.side <= away);
                     let (at, size) = (mapping.0 + cells * mapping.1, per_sod * mapping.1);
-                    let (tile, seed) = ([at.x, at.y, size.x, size.y], Landscape::seed(square));
+                    let (tile, seed) = ([at.x, at.y, size.x, size.y], scramble(square) as u32);
                     self.rings[ring].push(Sod { heights: heights.into(), corner, tile, seed });
                 }
             }

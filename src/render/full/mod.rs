@@ -31,6 +31,7 @@ use baked::{Baked, Circumstances};
 use grass::Grass;
 use lighting::Lighting;
 use lit_models::ModelPipelines;
+use reflection::Reflection;
 use shade::Shade;
 use shadow_map::ShadowMap;
 pub use sky::SUN_RADIUS;
@@ -146,6 +147,10 @@ impl Full {
         matches!(self.ground_pass, GroundPass::Baked(_))
     }
 
+    fn reflection(&self) -> Option<&Reflection> {
+        self.water.as_ref().and_then(Water::reflection)
+    }
+
     pub fn is_streaming(&self) -> bool {
         self.shade.is_streaming()
             || self.trees.as_ref().is_some_and(Trees::is_streaming)
@@ -180,14 +185,15 @@ impl Full {
         self.lighting.set_sun(gpu, to_sun)?;
         self.shade.update(gpu, eye, nearest, eye.in_ground(to_sun), wait)?;
         self.shadow_map.aim(scene, tree.altitude(eye.view.eye).unwrap_or(nearest));
+        if let Some(water) = &mut self.water {
+            water.update(canvas, &self.lighting, chunks)?;
+        }
+        let mirror = self.reflection().and(self.options.water_level);
         if let Some(trees) = &mut self.trees {
-            trees.update(eye, placement.to_world(), &self.shadow_map, wait)?;
+            trees.update(eye, placement.to_world(), &self.shadow_map, mirror, wait)?;
         }
         if let Some(grass) = &mut self.grass {
             grass.update(tree, &self.ground, chunks, eye);
-        }
-        if let Some(water) = &mut self.water {
-            water.update(canvas, &self.lighting, chunks)?;
         }
         self.has_casters = self.options.has(Feature::Shadows)
             && to_sun.y > 0.0
@@ -254,7 +260,7 @@ impl Full {
                 self.trees.iter().try_for_each(|trees| trees.draw_casters(pass, &self.casters))
             })?;
         }
-        if let Some(reflection) = self.water.as_ref().and_then(Water::reflection) {
+        if let Some(reflection) = self.reflection() {
             let push = ChunkPush { cells_to_clip: eye.cells_to_clip() };
             reflection.draw(frame, chunks, &push, models, self.trees.as_ref())?;
         }
@@ -315,8 +321,8 @@ fn water(
     options: &RenderOptions,
     variant: Variant,
 ) -> gpu::Result<Option<Water>> {
-    let reflects = options.quality == Quality::High && options.has(Feature::Reflections);
-    let create = |level| Water::new(workshop, lighting, level, reflects, variant);
+    let create =
+        |level| Water::new(workshop, lighting, level, options.draws_reflections(), variant);
     water_level(ground, options).map(create).transpose()
 }
 

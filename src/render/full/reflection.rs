@@ -1,7 +1,7 @@
 //! The picture in the water: the world drawn again, upside down and at half the size.
 //!
-//! It needs no chunks of its own. Ground that is hidden from the eye is hidden from the eye's
-//! mirror image too, which is lower.
+//! It shares the frame's chunks, which take in those whose image is in view. Ground that nearer
+//! ground hides from the eye is hidden from the eye's mirror image too, which is lower.
 
 use glam::UVec2;
 

@@ -49,8 +49,8 @@ impl Shade {
         quality: Quality,
     ) -> Result<Self, RenderError> {
         // A map's heights cost nearly nothing to fetch; the endless world's must be made.
-        let side: u32 =
-            if ground.last.is_some() { 512 } else { 256 } << u32::from(quality == Quality::High);
+        let side: u32 = if ground.last.is_some() { 512 } else { 256 };
+        let side = if quality == Quality::High { 2 * side } else { side };
         // The largest square holds all of a map wherever the eye is.
         let cells = ground.last.map_or(VIEW_CELLS / REACH, |last| last.max_element() as f64 * 1.15);
         let side = side.min((cells as u32).next_power_of_two().max(64));

@@ -1,4 +1,4 @@
-//! The sky, the sun's disc and clouds. It is drawn last, so only where nothing else is.
+//! The sky, the sun's disc and clouds. It is drawn after the solid world, and so only where that is not.
 
 use glam::{UVec2, Vec2};
 

@@ -29,8 +29,10 @@ pub struct Trees {
     coarser_from: [f32; COARSEST],
     /// By detail and by kind.
     meshes: Vec<Vec<ShapeBuffers>>,
-    /// This frame's: those in view, and those on the shadow map.
+    /// This frame's: those in view, those in the water, and those on the shadow map. The last two
+    /// take the next coarser mesh, which ripples and soft shadows hide.
     seen: Instances,
+    reflected: Instances,
     casters: Instances,
 }
 
@@ -48,6 +50,7 @@ impl Trees {
             coarser_from,
             meshes: (0..DETAILS).map(upload).collect::<Result<_>>()?,
             seen: Default::default(),
+            reflected: Default::default(),
             casters: Default::default(),
         })
     }
@@ -65,12 +68,13 @@ impl Trees {
         self.casters.iter().flatten().any(|instances| !instances.is_empty())
     }
 
-    /// `to_world` places the terrain's source.
+    /// `to_world` places the terrain's source, and `mirror` is the height there of water that reflects.
     pub fn update(
         &mut self,
         eye: &Eye,
         to_world: DAffine3,
         shadow_map: &ShadowMap,
+        mirror: Option<f32>,
         wait: bool,
     ) -> Result<(), WorkerPanic> {
         let turn = to_world.matrix3.as_mat3();
@@ -82,18 +86,23 @@ impl Trees {
         let may_cast = |low: Vec3, high: Vec3| {
             Vec3::ZERO.clamp(low, high).length() * size < 2.0 * shadow_map.radius
         };
-
-        self.seen.iter_mut().chain(&mut self.casters).flatten().for_each(Vec::clear);
         let from = to_world.inverse().transform_point3(eye.position);
+        let may_reflect = |low, high| {
+            mirror.is_some_and(|level| frustum.may_see_reflected(low, high, level - from.y as f32))
+        };
+
+        let lists = [&mut self.seen, &mut self.reflected, &mut self.casters];
+        lists.into_iter().flatten().flatten().for_each(Vec::clear);
         self.plots.visit(
             from,
             wait,
-            |low, high| frustum.may_see(low, high) || may_cast(low, high),
+            |low, high| frustum.may_see(low, high) || may_reflect(low, high) || may_cast(low, high),
             |prop, place, grown| {
                 let centre = turn * place;
-                let is_seen = frustum.may_see(place - prop.height, place + prop.height);
+                let (low, high) = (place - prop.height, place + prop.height);
+                let (is_seen, reflects) = (frustum.may_see(low, high), may_reflect(low, high));
                 let casts = may_cast(place, place) && shadow_map.covers(centre, prop.height * size);
-                if is_seen || casts {
+                if is_seen || reflects || casts {
                     let instance = instance(prop, centre, upright, grown * size);
                     let detail = self
                         .coarser_from
@@ -102,6 +111,7 @@ impl Trees {
                         .count();
                     let (kind, coarser) = (prop.kind as usize, (detail + 1).min(COARSEST));
                     self.seen[detail][kind].extend(is_seen.then_some(instance));
+                    self.reflected[coarser][kind].extend(reflects.then_some(instance));
                     self.casters[coarser][kind].extend(casts.then_some(instance));
                 }
             },
@@ -114,16 +124,15 @@ impl Trees {
     }
 
     pub fn draw(&self, pass: &mut Pass, pipelines: &ModelPipelines) -> Result<()> {
-        self.draw_all(pass, pipelines, &self.seen, 0)
+        self.draw_all(pass, pipelines, &self.seen)
     }
 
-    /// Ripples hide that each tree takes the next coarser mesh.
     pub fn draw_reflected(&self, pass: &mut Pass, pipelines: &ModelPipelines) -> Result<()> {
-        self.draw_all(pass, pipelines, &self.seen, 1)
+        self.draw_all(pass, pipelines, &self.reflected)
     }
 
     pub fn draw_casters(&self, pass: &mut Pass, pipelines: &ModelPipelines) -> Result<()> {
-        self.draw_all(pass, pipelines, &self.casters, 0)
+        self.draw_all(pass, pipelines, &self.casters)
     }
 
     fn draw_all(
@@ -131,10 +140,8 @@ impl Trees {
         pass: &mut Pass,
         pipelines: &ModelPipelines,
         instances: &Instances,
-        coarser_by: usize,
     ) -> Result<()> {
         for (detail, instances) in instances.iter().enumerate() {
-            let detail = (detail + coarser_by).min(COARSEST);
             for (kind, (mesh, instances)) in self.meshes[detail].iter().zip(instances).enumerate() {
                 let is_solid = detail == COARSEST && kind != PropKind::Broadleaf as usize;
                 pass.pipeline(if is_solid { &pipelines.solid } else { &pipelines.cut_out })?;

@@ -20,6 +20,8 @@ const COARSE_CELL: f32 = 30.0;
 const GLOW_RADIUS: f32 = 0.05;
 /// The clock wraps, so that `f32` keeps its precision. Waves and clouds repeat within it.
 const CLOCK_PERIOD: f64 = 8192.0;
+/// As near 0 as a shader can safely divide by.
+const NO_DISTANCE: f32 = 1e-9;
 
 crate::block! {
     /// `shaders/include/frame.glsl` says what each member is.
@@ -59,7 +61,8 @@ crate::block! {
         slant_bias: f32,
         eye_in_sun: f32,
         cloud_shade: f32,
-        unused: [f32; 3],
+        eye_in_water: f32,
+        unused: [f32; 2],
     }
 }
 
@@ -74,6 +77,12 @@ impl Full {
         let (above, below) = atmosphere.ambient;
         let overview = overview(ground, eye, scale);
         let haze = strength(Feature::Haze) / 1000.0 / (1.0 + 1.5 * overview);
+        let water_level = water_level(ground, &self.options);
+        let is_in_water = water_level.is_some_and(|level| eye.view.eye.y <= level.into())
+            && ground.clamp(eye.cell) == eye.cell;
+        // Trees thin out by the source's own metres, which a placement may stretch.
+        let stretch = (ground.cell / ground.terrain.source().cell_size()).min_element() as f32;
+        let trees_end = self.trees.as_ref().map_or(NO_DISTANCE, Trees::reach);
         let world_end = VIEW_CELLS * ground.cell.min_element();
         FrameUniforms {
             to_clip: eye.relative_to_clip,
@@ -96,7 +105,7 @@ impl Full {
             wall_light: (above + below) / 2.0,
             snow_line: self.landscape.snow_line / self.landscape.scale,
             up_light: (above - below) / 2.0,
-            water_level: water_level(ground, &self.options).unwrap_or(0.0),
+            water_level: water_level.unwrap_or(0.0),
             shade_place,
             shade_layout,
             drape: drape_mapping(ground, eye),
@@ -107,11 +116,12 @@ impl Full {
             sun_radius: sky::SUN_RADIUS,
             depth_range: water::DEPTH_RANGE,
             unmapped: (ground.cell.max_element() as f32 / scale / COARSE_CELL).min(1.0),
-            trees_end: self.trees.as_ref().map_or(1e-9, Trees::reach) * scale,
+            trees_end: trees_end * self.landscape.scale * stretch,
             slant_bias: if self.lighting.filter == Filter::Anisotropic { 0.0 } else { 0.6 },
             eye_in_sun: tree.visible_share(eye.view.eye, eye.in_ground(to_sun), GLOW_RADIUS),
             cloud_shade: 0.8 * strength(Feature::Shadows) * (1.0 - overview),
-            unused: [0.0; 3],
+            eye_in_water: f32::from(is_in_water),
+            unused: [0.0; 2],
         }
     }
 }

@@ -43,6 +43,8 @@ pub struct Chunk {
     /// From the eye to its nearest point, in metres.
     pub distance: f32,
     pub lowest: f32,
+    /// Its middle height, if it may have holes.
+    pub hole_height: Option<f32>,
     /// The sides that need their skirt, and how far it must hang.
     pub skirts: [bool; 4],
     pub skirt_depth: f32,
@@ -187,11 +189,13 @@ impl<'a> Walk<'a> {
     fn is_out_of_sight(&self, at: &Located) -> bool {
         // The drawn surface may stand a little out of the true one's box.
         let (low, high) = (at.low - Vec3::Y * at.tolerance, at.high + Vec3::Y * at.tolerance);
-        let high = high.with_y(high.y.max(self.water_level - self.view.eye.y as f32));
+        let water = self.water_level - self.view.eye.y as f32;
+        let high = high.with_y(high.y.max(water));
         let reach = (VIEW_CELLS * self.ground.cell.min_element()) as f32;
         self.ground.last.is_none() && Vec2::ZERO.clamp(low.xz(), high.xz()).length() > reach
             || self.detail.frustum_culling
                 && !self.frustum.may_see(low, high)
+                && !(self.detail.reflections && self.frustum.may_see_reflected(low, high, water))
                 && !self.may_see_rim(at)
             || (self.horizon.as_ref())
                 .is_some_and(|horizon| horizon.hides_box(low.xz(), high.xz(), high.y))
@@ -337,6 +341,8 @@ impl<'a> Walk<'a> {
             tile,
             distance: at.distance,
             lowest: at.outline.lowest - at.page.error,
+            hole_height: (at.page.has_holes())
+                .then(|| at.outline.lowest.midpoint(at.outline.highest)),
             skirts: [false; 4],
             skirt_depth: 0.0,
             rims: [false; 4],
