@@ -23,7 +23,7 @@ layout(location = 0) out vec3 out_sunlit;
 layout(location = 1) out vec3 out_skylit;
 layout(location = 2) out vec3 out_added;
 layout(location = 3) out vec3 out_on_shadow_map;
-layout(location = 4) out vec2 out_uv;
+layout(location = 4) out vec3 out_uv;
 
 const vec3 STRAW = vec3(0.3, 0.26, 0.11);
 const vec3 FLOWERS[3] = {vec3(0.6, 0.6, 0.55), vec3(0.62, 0.46, 0.02), vec3(0.22, 0.12, 0.42)};
@@ -72,7 +72,7 @@ void main() {
     vec3 world = mat3(ground_to_world) * (root + vec3(aside.x, height * along - 0.02, aside.y) / life_scale);
     gl_Position = to_clip * vec4(world, 1.0);
     out_on_shadow_map = on_shadow_map(world, vec3(0.0));
-    out_uv = vec2(0.0);
+    out_uv = vec3(0.0);
 
     // Lit much as the ground is, so that it fades into it.
     vec3 albedo = mix(soil.albedo, STRAW, along * smoothstep(0.8, 1.0, traits.z) * 0.6) * (0.8 + 0.4 * traits.z);

@@ -8,14 +8,15 @@ layout(location = 0) centroid in vec3 sunlit;
 layout(location = 1) centroid in vec3 skylit;
 layout(location = 2) centroid in vec3 added;
 layout(location = 3) in vec3 shadow_map_place;
-layout(location = 4) in vec2 uv;
+layout(location = 4) in vec3 uv;
 layout(location = 0) out vec4 out_colour;
 
 void main() {
     vec3 tone = vec3(1.0);
     float coverage = 1.0;
     if (CUT_OUT) {
-        vec4 texel = texture(foliage, uv);
+        vec4 texel = texture(foliage, uv.xy);
+        texel.a *= uv.z;
         tone = 2.0 * texel.rgb;
         // An edge that is one pixel wide, however near or far.
         if (MULTISAMPLED) coverage = ramp(texel.a - FOLIAGE_EDGE, fwidth(texel.a) + 1e-3);

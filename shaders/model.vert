@@ -13,14 +13,15 @@ layout(location = 0) out vec3 out_sunlit;
 layout(location = 1) out vec3 out_skylit;
 layout(location = 2) out vec3 out_added;
 layout(location = 3) out vec3 out_on_shadow_map;
-layout(location = 4) out vec2 out_uv;
+// The third is a factor for the alpha.
+layout(location = 4) out vec3 out_uv;
 
 void main() {
     vec3 place = model_position();
     vec3 facing = model_normal();
     gl_Position = to_clip * vec4(as_seen(place), 1.0);
     out_on_shadow_map = on_shadow_map(place, facing);
-    out_uv = uv;
+    out_uv = vec3(uv, mix(1.0, ramp(length(place) / leaves_from - 0.8, 0.4), colour.a));
 
     // It takes the shade of the ground under it.
     vec3 ground = place * mat3(ground_to_world);

@@ -59,6 +59,8 @@ layout(binding = 0) uniform FrameUniforms {
     // 1 if the eye is under water. It is mixed with and never branched on: lavapipe compiles a shader
     // again for each new value of the uniforms that decide a branch.
     float eye_in_water;
+    // The distance within which leaves thin away.
+    float leaves_from;
 };
 
 layout(binding = 1) uniform sampler2D sky_table;

@@ -52,12 +52,12 @@ pub(super) fn nearest_ground(terrain: &Terrain, place: DVec3, inset: f64) -> Opt
     })
 }
 
-/// The ground nearest to `ground` with room for the car between the trees and rocks.
-pub(super) fn clearing(space: &Space, ground: DVec3) -> Option<DVec3> {
+/// The ground nearest to `ground` with room for the car between the trees and rocks, all along `way`.
+pub(super) fn clearing(space: &Space, ground: DVec3, way: DVec2) -> Option<DVec3> {
     let placement = space.terrain.placement();
     let (to_world, scale) = (placement.to_world(), placement.scale.xz().abs());
     let centre = to_world.inverse().transform_point3(ground).xz();
-    let reach = CLEARING_SEARCH / scale;
+    let reach = (CLEARING_SEARCH + way.length()) / scale;
     let obstacles = space.obstacles.as_ref()?(centre - reach, centre + reach);
     // A sunflower's spiral tries places evenly, from the centre outward.
     let spiral = (0..64).map(|index| {
@@ -67,7 +67,9 @@ pub(super) fn clearing(space: &Space, ground: DVec3) -> Option<DVec3> {
     let is_free = |place: &DVec2| {
         obstacles.iter().all(|obstacle| {
             let radius = f64::from(obstacle.radius) * scale.min_element();
-            to_world.transform_point3(obstacle.base).xz().distance(*place) > radius + ROOM
+            let offset = to_world.transform_point3(obstacle.base).xz() - place;
+            let along = offset.dot(way.normalize_or_zero()).clamp(0.0, way.length());
+            offset.distance(way.normalize_or_zero() * along) > radius + ROOM
         })
     };
     let on_ground = |DVec2 { x, y: z }| Some(DVec3::new(x, space.terrain.height_at(x, z)?, z));

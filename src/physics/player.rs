@@ -1,6 +1,6 @@
 //! Who is on the ground: nobody, the walker or the car.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::STEP;
 use super::car::Car;
@@ -11,6 +11,8 @@ use super::walker::Walker;
 
 /// Metres from the map's edge at which a player is put back.
 const INSET: f64 = 12.0;
+/// Metres of open ground that a car lands with ahead of it, where the trees allow.
+const RUN_UP: f64 = 30.0;
 /// Seconds upside down or off the map before a player is put back.
 const PATIENCE: f32 = 1.5;
 /// The terrain must take a body of this many metres for anyone to stand on it.
@@ -80,7 +82,9 @@ impl Player {
         // A car brought back from outside faces inland, or it would drive straight off again.
         let inland = (ground - place).with_y(0.0);
         let forward = if inland.length() > 0.01 { inland } else { forward };
-        let ground = clearing(space, ground).unwrap_or(ground);
+        let run_up = level(forward).xz() * if mode == Mode::Drive { RUN_UP } else { 0.0 };
+        let mut ways = [run_up, DVec2::ZERO].into_iter();
+        let ground = ways.find_map(|way| clearing(space, ground, way)).unwrap_or(ground);
         let normal = space.terrain.normal_at(ground.x, ground.z).unwrap_or(DVec3::Y);
         let (body, avatar) = if mode == Mode::Walk {
             let (body, walker) = Walker::new(space, ground, normal);

@@ -45,6 +45,8 @@ pub struct Scene {
     pub seconds: f64,
     /// Whether to wait for the terrain at full accuracy. A window draws what is ready instead.
     pub wait_for_terrain: bool,
+    /// Leaves thin away within this many metres of the camera, so that it can follow a car through a wood.
+    pub leaves_from: f32,
     /// Draws only the terrain's edges, on a device that can.
     pub wireframe: bool,
     /// Tints each chunk.
@@ -63,6 +65,7 @@ impl Scene {
             text: Text::default(),
             seconds: 0.0,
             wait_for_terrain: true,
+            leaves_from: 0.0,
             wireframe: false,
             chunk_colours: false,
             flare_blend: Blend::Additive,

@@ -117,6 +117,19 @@ fn a_flipped_car_is_set_on_its_wheels() {
 }
 
 #[test]
+fn the_car_lands_with_a_way_open_ahead() {
+    let mut world = World::new(endless(|_, _| 0.0));
+    world.set_obstacles(|min, max| {
+        let tree = Obstacle { base: DVec3::X * 9.0, radius: 0.4, height: 12.0 };
+        let is_inside = (min.x..max.x).contains(&9.0) && (min.y..max.y).contains(&0.0);
+        is_inside.then_some(tree).into_iter().collect()
+    });
+    world.set_mode(Mode::Drive, DVec3::ZERO, DVec3::X);
+    run(&mut world, 4.0, pedal(1.0, 0.0), |_| {});
+    assert!(chassis(&world).position.x > 30.0);
+}
+
+#[test]
 fn the_car_lands_clear_of_rocks_and_is_stopped_by_a_wall_of_trees() {
     let mut world = World::new(endless(|_, _| 0.0));
     world.set_obstacles(|min, max| {

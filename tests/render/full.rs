@@ -169,6 +169,22 @@ fn a_tree_is_drawn_where_the_landscape_says_and_as_tall() {
 }
 
 #[test]
+fn leaves_thin_away_near_the_camera_when_asked() {
+    let terrain = plain();
+    let props = Landscape::new(&terrain, None).props([1000.0; 2].into(), [1600.0; 2].into());
+    let tree = props.iter().find(|prop| prop.kind != PropKind::Boulder).unwrap();
+    let camera = looking_down(tree.base + DVec3::Y * f64::from(tree.height + 1.0));
+    on_gpu(|gpu| {
+        let mut rig = Rig::new(gpu, &terrain, &options(Quality::Fast, &[]));
+        let [leafy, bare] = [0.0, 14.0].map(|leaves_from| {
+            let shot = rig.draw(&Scene { leaves_from, ..Scene::new(camera) });
+            shot.rays().filter(|&(_, distance)| distance < 8.0).count()
+        });
+        assert!(leafy > 2000 && bare < leafy / 5, "{leafy} {bare}");
+    });
+}
+
+#[test]
 fn grass_stands_on_a_meadow_and_not_on_a_cliff() {
     on_gpu(|gpu| {
         for (rise, expected) in [(0.0, 0.1..0.7), (20.0, -0.01..0.01)] {

@@ -3,12 +3,12 @@
 mod commands;
 mod daylight;
 mod keys;
+mod landing;
 mod loading;
 mod mouse;
 mod notices;
 mod recording;
 mod saving;
-mod shore;
 mod visit;
 mod watch;
 

@@ -9,8 +9,8 @@ use escarp::render::{Feature, Look};
 
 use super::daylight::Day;
 use super::keys::Wishes;
+use super::landing;
 use super::loading::Loaded;
-use super::shore;
 
 /// How much faster Shift flies, and one notch of the wheel.
 const HURRY: f64 = 4.0;
@@ -23,6 +23,8 @@ const HEIGHTS_A_SECOND: f64 = 1.0;
 const LOW_SPEED: f64 = 150.0;
 /// The flying camera stays this many times its near distance above the ground and the water.
 const CLEARANCE: f64 = 15.0;
+/// Metres from the camera that are kept free of leaves while driving.
+const CLEAR_VIEW_OF_CAR: f32 = 14.0;
 /// A slow frame is simulated in slices, which `World::advance` takes whole, for as long as they
 /// are cheap. So slow drawing doesn't slow time down, and slow physics can't spiral.
 const SLICE_SECONDS: f64 = 1.0 / 20.0;
@@ -67,18 +69,20 @@ impl Visit {
         if self.mode() == mode { message } else { "There is nowhere to stand on this map" }
     }
 
-    /// Starts a mode under the camera, or on the nearest shore if there is water there.
+    /// Starts a mode under the camera, or as near as water and woods allow.
     fn land(&mut self, mode: Mode) {
-        let (camera, water) = (self.map.scene.camera, self.water_level());
+        let (stage, camera, water) = (&self.map.stage, self.map.scene.camera, self.water_level());
         let dry = water.map_or(Some(camera.position), |level| {
-            shore::nearest_dry(&self.map.stage.terrain, level, camera.position)
+            landing::nearest_dry(&stage.terrain, level, camera.position)
         });
         let Some(place) = dry else {
             return self.world.set_mode(Mode::Fly, camera.position, camera.forward());
         };
         // Facing away from the water, or it would all happen again.
         let heading = (place - camera.position).normalize_or(camera.forward());
-        self.world.set_mode(mode, place, heading);
+        let open = (self.map.request.draw.has_trees())
+            .then(|| landing::nearest_open(&stage.terrain, stage.water_level, place));
+        self.world.set_mode(mode, open.flatten().unwrap_or(place), heading);
         // The coarse ground that is ready there could be over the camera's head.
         self.map.scene.wait_for_terrain = true;
         if self.mode() == Mode::Walk {
@@ -130,7 +134,9 @@ impl Visit {
             }
             None => self.fly(seconds, wishes),
         }
+        let is_driving = self.mode() == Mode::Drive;
         let scene = &mut self.map.scene;
+        scene.leaves_from = if is_driving { CLEAR_VIEW_OF_CAR } else { 0.0 };
         if wishes.later != 0.0 {
             scene.sun = self.day.advance(wishes.later * seconds as f32);
         }

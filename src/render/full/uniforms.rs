@@ -62,7 +62,8 @@ crate::block! {
         eye_in_sun: f32,
         cloud_shade: f32,
         eye_in_water: f32,
-        unused: [f32; 2],
+        leaves_from: f32,
+        unused: f32,
     }
 }
 
@@ -121,7 +122,8 @@ impl Full {
             eye_in_sun: tree.visible_share(eye.view.eye, eye.in_ground(to_sun), GLOW_RADIUS),
             cloud_shade: 0.8 * strength(Feature::Shadows) * (1.0 - overview),
             eye_in_water: f32::from(is_in_water),
-            unused: [0.0; 2],
+            leaves_from: scene.leaves_from.max(NO_DISTANCE),
+            unused: 0.0,
         }
     }
 }
