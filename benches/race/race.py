@@ -50,7 +50,7 @@ def peer(adapter: str) -> Runner:
     return run
 
 
-def escarp(binary: Path) -> Runner:
+def escarp(binary: Path, look: str = "basic") -> Runner:
     def run(flight: Path, knob: float, out: Path, images: bool) -> Figures:
         scene = json.loads(flight.read_text())
         out.mkdir(parents=True, exist_ok=True)
@@ -60,8 +60,8 @@ def escarp(binary: Path) -> Runner:
             "--height-scale": scene["height_scale"],
             "--size": "{}x{}".format(*scene["size"]),
             "--fov": scene["fov_y"],
-            "--look": "basic",
-            "--texture": flight.parent / scene["texture"],
+            "--look": look,
+            "--texture": flight.parent / scene["texture"] if look == "basic" else None,
             "--pixel-error": knob,
             "--flight": out / "flight.json",
             "--frames-in-flight": 1,
@@ -121,7 +121,7 @@ def coarsest(
 
 
 def race_flight(binary: Path | None, peer_name: str, flight: Path, repeats: int) -> list[Figures]:
-    """A row for the peer, then one for escarp. The two are timed in turn."""
+    """Rows for the peer, for escarp and for its full look. They are timed in turn."""
     adapter, low, high = PEERS[peer_name]
     saved = flight.with_suffix(f".{peer_name}")
     if not saved.exists():
@@ -138,9 +138,9 @@ def race_flight(binary: Path | None, peer_name: str, flight: Path, repeats: int)
         )
 
     if binary:
-        entrants.append(
-            ("escarp", escarp(binary), coarsest(escarp(binary), flight, 0.25, 8, as_good))
-        )
+        ours = coarsest(escarp(binary), flight, 0.25, 8, as_good)
+        # The referee would take trees for errors, but the ground under them is the same.
+        entrants += [("escarp", escarp(binary), ours), ("full", escarp(binary, "full"), ours)]
 
     with tempfile.TemporaryDirectory() as out:
         rounds = [
@@ -177,11 +177,11 @@ def race(binary: Path | None, peer_name: str, flights: list[Path], repeats: int)
             print(
                 line.format(flight.stem, **row), "" if row["passes"] else "NOT ACCURATE", flush=True
             )
-        ratios.append(rows[0]["ms"] / rows[-1]["ms"] * rows[-1]["passes"])
-    mean = math.prod(ratios) ** (1 / len(ratios))
-    if binary:
-        each = ", ".join(f"{f.stem} {ratio:.2f}" for f, ratio in zip(flights, ratios, strict=True))
-        print(f"escarp is {mean:.2f}x as fast as {peer_name} ({each})")
+        ratios.append([rows[0]["ms"] / row["ms"] * row["passes"] for row in rows[1:]])
+    for name, own in zip(("escarp", "its full look"), zip(*ratios, strict=True), strict=False):
+        mean = math.prod(own) ** (1 / len(own))
+        each = ", ".join(f"{f.stem} {ratio:.2f}" for f, ratio in zip(flights, own, strict=True))
+        print(f"{name} is {mean:.2f}x as fast as {peer_name} ({each})")
 
 
 def main() -> None:
