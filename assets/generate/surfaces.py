@@ -5,7 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from fields import Field, blur, filtered, fractal, frequencies, normal_xy, smoothstep, standardise, warp
+from fields import (
+    Field,
+    blur,
+    filtered,
+    fractal,
+    frequencies,
+    normal_xy,
+    smoothstep,
+    standardise,
+    warp,
+)
 
 SIZE = 512
 
