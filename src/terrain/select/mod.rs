@@ -191,12 +191,12 @@ impl<'a> Walk<'a> {
         let (low, high) = (at.low - Vec3::Y * at.tolerance, at.high + Vec3::Y * at.tolerance);
         let water = self.water_level - self.view.eye.y as f32;
         let high = high.with_y(high.y.max(water));
+        let is_in_view = self.frustum.may_see(low, high)
+            || self.detail.reflections && self.frustum.may_see_reflected(low, high, water)
+            || self.may_see_rim(at);
         let reach = (VIEW_CELLS * self.ground.cell.min_element()) as f32;
         self.ground.last.is_none() && Vec2::ZERO.clamp(low.xz(), high.xz()).length() > reach
-            || self.detail.frustum_culling
-                && !self.frustum.may_see(low, high)
-                && !(self.detail.reflections && self.frustum.may_see_reflected(low, high, water))
-                && !self.may_see_rim(at)
+            || self.detail.frustum_culling && !is_in_view
             || (self.horizon.as_ref())
                 .is_some_and(|horizon| horizon.hides_box(low.xz(), high.xz(), high.y))
     }
