@@ -80,7 +80,8 @@ impl Visit {
         };
         // Facing away from the water, or it would all happen again.
         let heading = (place - camera.position).normalize_or(camera.forward());
-        let open = (self.map.request.draw.has_trees())
+        // A shore is open already.
+        let open = (place == camera.position && self.map.request.draw.has_trees())
             .then(|| landing::nearest_open(&stage.terrain, stage.water_level, place));
         self.world.set_mode(mode, open.flatten().unwrap_or(place), heading);
         // The coarse ground that is ready there could be over the camera's head.
