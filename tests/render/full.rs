@@ -187,7 +187,8 @@ fn leaves_thin_away_near_the_camera_when_asked() {
 #[test]
 fn grass_stands_on_a_meadow_and_not_on_a_cliff() {
     on_gpu(|gpu| {
-        for (rise, expected) in [(0.0, 0.1..0.7), (20.0, -0.01..0.01)] {
+        // A pixel spans 5 cm of the cliff's height, and drivers round its corners differently.
+        for (rise, expected) in [(0.0, 0.1..0.7), (20.0, -0.05..0.01)] {
             let terrain =
                 map_of((257, 257), (10.0, 10.0), |column, _| f64::from(column % 128) * rise);
             let ground = |place: DVec3| terrain.height_at(place.x, place.z).unwrap();
