@@ -3,15 +3,9 @@ layout(constant_id = 1) const bool DRAPED = false;
 layout(constant_id = 2) const bool CHUNK_COLOURS = false;
 layout(constant_id = 3) const bool VERTEX_LIT = false;
 layout(constant_id = 4) const bool MULTISAMPLED = false;
+// The texture's mean colour.
+layout(constant_id = 5) const float MEAN_RED = 0.0;
+layout(constant_id = 6) const float MEAN_GREEN = 0.0;
+layout(constant_id = 7) const float MEAN_BLUE = 0.0;
 
-layout(push_constant) uniform BasicPush {
-    mat4 cells_to_clip;
-    vec4 drape;
-    vec3 to_sun;
-    float plain_from;
-    vec3 mean_colour;
-};
-
-float light_on(vec3 normal) {
-    return 0.3 + max(dot(normal, to_sun), 0.0);
-}
+const float AMBIENT = 0.3;

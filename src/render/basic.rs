@@ -25,8 +25,6 @@ crate::block! {
         to_sun: Vec3,
         /// The depth at which the texture has faded to its mean.
         plain_from: f32,
-        mean_colour: Vec3,
-        unused: f32,
     }
 }
 
@@ -62,10 +60,11 @@ impl Basic {
                 Binding::texture(&ground, Sampler { filter, repeat: !is_draped }),
             ],
         )?;
+        let mean_colour = mean_colour(picture);
         Ok(Self {
-            pipelines: pipelines(canvas, &bindings, Variant::default(), is_draped)?,
+            pipelines: pipelines(canvas, &bindings, Variant::default(), mean_colour, is_draped)?,
             bindings,
-            mean_colour: mean_colour(picture),
+            mean_colour,
             is_draped,
             far_shading: options.has(Feature::FarShading) && !is_draped,
             vertex_lighting: options.has(Feature::VertexLighting),
@@ -74,7 +73,8 @@ impl Basic {
     }
 
     pub fn set_variant(&mut self, canvas: &Canvas, variant: Variant) -> Result<()> {
-        self.pipelines = pipelines(canvas, &self.bindings, variant, self.is_draped)?;
+        self.pipelines =
+            pipelines(canvas, &self.bindings, variant, self.mean_colour, self.is_draped)?;
         Ok(())
     }
 
@@ -94,8 +94,6 @@ impl Basic {
             drape: drape_mapping(ground, eye),
             to_sun: eye.in_ground(to_sun),
             plain_from,
-            mean_colour: self.mean_colour,
-            unused: 0.0,
         };
         let cell = ground.cell.max_element() as f32;
         let near_until = cell * eye.view.focal_length / VERTEX_LIT_PIXELS;
@@ -114,17 +112,18 @@ fn pipelines(
     canvas: &Canvas,
     bindings: &Bindings,
     variant: Variant,
+    mean_colour: Vec3,
     is_draped: bool,
 ) -> Result<[Pipeline; 3]> {
     let create = |name, is_textured, is_vertex_lit| {
-        let constants =
+        let switches =
             [is_textured, is_draped, variant.chunk_colours, is_vertex_lit, canvas.samples() > 1]
                 .map(u32::from);
         let desc = PipelineDesc {
             name,
             vertex_shader: spirv!("basic.vert"),
             fragment_shader: spirv!("basic.frag"),
-            constants: &constants,
+            constants: &[&switches[..], &mean_colour.to_array().map(f32::to_bits)].concat(),
             bindings: Some(bindings),
             ..variant.describe()
         };
