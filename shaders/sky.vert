@@ -9,14 +9,18 @@ layout(push_constant) uniform SkyPush {
 
 layout(location = 0) out vec3 out_ray;
 layout(location = 1) out vec3 out_colour;
+// The ray's parts across the way to the sun, in the sun's radii, and along it.
+layout(location = 2) out vec4 out_by_sun;
+// The sun's light, and its radii above the horizon.
+layout(location = 3) flat out vec4 out_sun;
 
 void main() {
     // Each instance is one row of a grid that covers the picture, at the far end of depth.
     vec2 corner = vec2(gl_VertexIndex >> 1, gl_InstanceIndex + (gl_VertexIndex & 1));
     gl_Position = vec4(corner / grid * 2.0 - 1.0, 0.0, 1.0);
     out_ray = (clip_to_direction * gl_Position).xyz;
-    if (FAST) {
-        out_ray = normalize(out_ray);
-        out_colour = tone_mapped(sky_colour(out_ray, 1.0));
-    }
+    if (FAST) out_colour = tone_mapped(sky_colour(normalize(out_ray), 1.0));
+    float along = dot(out_ray, to_sun);
+    out_by_sun = vec4((out_ray - along * to_sun) / sun_radius, along);
+    out_sun = vec4(sun_light * (1.0 - submerged()), to_sun.y / sun_radius);
 }
