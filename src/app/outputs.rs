@@ -2,14 +2,18 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use escarp::Camera;
 use escarp::gpu::Canvas;
+use tiff::decoder::Decoder;
 use tiff::encoder::{TiffEncoder, colortype};
+use tiff::tags::Tag;
+
+const SOFTWARE: &str = "escarp";
 
 /// Refuses an output that is an input, is named twice, or has no folder to go in.
 pub fn check<'a>(
@@ -58,12 +62,18 @@ pub fn save_depth(canvas: &Canvas, camera: &Camera, path: &Path) -> anyhow::Resu
         canvas.read_depth()?.into_iter().map(|depth| camera.near / depth).collect();
     // In memory first, because a TIFF encoder seeks and a pipe can't.
     let mut tiff = Cursor::new(Vec::new());
-    TiffEncoder::new(&mut tiff)?.write_image::<colortype::Gray32Float>(
-        canvas.size().x,
-        canvas.size().y,
-        &metres,
-    )?;
+    let mut encoder = TiffEncoder::new(&mut tiff)?;
+    let mut image =
+        encoder.new_image::<colortype::Gray32Float>(canvas.size().x, canvas.size().y)?;
+    image.encoder().write_tag(Tag::Software, SOFTWARE)?;
+    image.write_data(&metres)?;
     super::files::save(path, |file| file.write_all(tiff.get_ref()))
+}
+
+/// Whether a file holds something that [`save_depth`] did not write.
+pub fn is_other_than_depth(path: &Path) -> bool {
+    let software = || Decoder::new(File::open(path)?)?.get_tag_ascii_string(Tag::Software);
+    length(path).is_some_and(|bytes| bytes > 0) && !software().is_ok_and(|name| name == SOFTWARE)
 }
 
 #[cfg(test)]

@@ -42,6 +42,15 @@ pub fn run(args: &RenderArgs) -> anyhow::Result<()> {
         "the picture is a PNG; name it {}",
         args.output.with_extension("png").display()
     );
+    // Taken for a switch, `--depth` would swallow the map's name and write over it.
+    if let Some(depth) = args.depth.as_ref().filter(|_| args.map.paths.is_empty()) {
+        ensure!(
+            !outputs::is_other_than_depth(depth),
+            "{} is not a depth picture, and would be lost; name a file for the depth, as in \
+             `escarp render MAP -o out.png --depth depth.tiff`",
+            depth.display()
+        );
+    }
     let flight = args.flight.as_deref().map(Flight::read).transpose()?;
     let stage = Stage::open(&args.map, &args.draw)?;
     let poses: Vec<_> = match &flight {

@@ -126,6 +126,19 @@ fn a_refusal_names_its_cause_and_changes_no_file() {
     }
 }
 
+#[test]
+fn depth_replaces_its_own_file_but_not_a_map_that_follows_it_by_mistake() {
+    let folder = Folder::new();
+    let render = |depth: &str| {
+        let arguments = format!("render --look basic --size 8x8 -o a.png --depth {depth}");
+        escarp(&arguments).current_dir(folder.0.path()).output().unwrap()
+    };
+    (0..2).for_each(|_| assert_ends(&render("a.tiff"), 0, ""));
+    let before = folder.contents();
+    assert_ends(&render("map.png"), 1, "would be lost");
+    assert!(folder.contents() == before);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_reported() {
