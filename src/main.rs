@@ -72,6 +72,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
+    // With RUST_BACKTRACE set, shader reflection would take a backtrace for each failed lookup.
+    // SAFETY: there is no other thread yet.
+    unsafe { std::env::set_var("RUST_LIB_BACKTRACE", "0") };
     std::panic::set_hook(Box::new(|fault| {
         note!("escarp: internal error, please report it: {fault}")
     }));
