@@ -143,6 +143,7 @@ impl Quadtree {
     }
 
     fn collect(&mut self, wait: bool) -> Result<(), WorkerPanic> {
+        let mut products = Vec::new();
         for _ in 0..if wait { usize::MAX } else { PRODUCTS_PER_FRAME } {
             let Some((key, product)) =
                 self.workers.collect(wait).inspect_err(|_| self.started.clear())?
@@ -150,8 +151,11 @@ impl Quadtree {
                 break;
             };
             self.started.remove(&key);
-            product.store(key.0, &mut self.cache);
+            products.push((key.0, product));
         }
+        // A tile's slot affects how its coordinates round, so it mustn't depend on who finished first.
+        products.sort_by_key(|(node, _)| (node.level, node.index.to_array()));
+        products.into_iter().for_each(|(node, product)| product.store(node, &mut self.cache));
         Ok(())
     }
 }
