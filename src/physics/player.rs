@@ -82,8 +82,8 @@ impl Player {
         // A car brought back from outside faces inland, or it would drive straight off again.
         let inland = (ground - place).with_y(0.0);
         let forward = if inland.length() > 0.01 { inland } else { forward };
-        let run_up = level(forward).xz() * if mode == Mode::Drive { RUN_UP } else { 0.0 };
-        let mut ways = [run_up, DVec2::ZERO].into_iter();
+        let run_up = (mode == Mode::Drive).then(|| level(forward).xz() * RUN_UP);
+        let mut ways = run_up.into_iter().chain([DVec2::ZERO]);
         let ground = ways.find_map(|way| clearing(space, ground, way)).unwrap_or(ground);
         let normal = space.terrain.normal_at(ground.x, ground.z).unwrap_or(DVec3::Y);
         let (body, avatar) = if mode == Mode::Walk {
