@@ -51,7 +51,10 @@ fn sources() -> Result<Vec<PathBuf>> {
     for folder in ["shaders", "shaders/examples", "shaders/bench", "shaders/tests"] {
         for entry in fs::read_dir(folder)? {
             let path = entry?.path();
-            if path.extension().is_some_and(|stage| stage == "vert" || stage == "frag") {
+            if path
+                .extension()
+                .is_some_and(|stage| ["vert", "frag", "comp"].iter().any(|known| stage == *known))
+            {
                 found.push(path);
             }
         }
@@ -81,15 +84,22 @@ fn compile(path: &Path) -> Result<Vec<u8>> {
 
     // Not optimised: drivers do that anyway, and reflection needs the names that it would strip.
     let mut options = CompileOptions::new()?;
-    options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
     options.set_warnings_as_errors();
     options.set_include_callback(|name, _, _, _| {
         let path = include_path(name);
         let content = fs::read_to_string(&path).map_err(|error| error.to_string())?;
         Ok(ResolvedInclude { resolved_name: path.display().to_string(), content })
     });
-    let is_vertex = path.extension().is_some_and(|stage| stage == "vert");
-    let kind = if is_vertex { ShaderKind::Vertex } else { ShaderKind::Fragment };
+    let kind = match path.extension().and_then(|stage| stage.to_str()) {
+        Some("vert") => ShaderKind::Vertex,
+        Some("frag") => ShaderKind::Fragment,
+        _ => ShaderKind::Compute,
+    };
+    // 1.3 replaces the way that a workgroup's size is given. It also turns `discard` into a demotion,
+    // which keeps the pixel running.
+    let version =
+        if kind == ShaderKind::Compute { EnvVersion::Vulkan1_3 } else { EnvVersion::Vulkan1_2 };
+    options.set_target_env(TargetEnv::Vulkan, version as u32);
     let (text, name) = (fs::read_to_string(path)?, path.display().to_string());
     let spirv = Compiler::new()?.compile_into_spirv(&text, kind, &name, "main", Some(&options))?;
     Ok(spirv.as_binary_u8().to_vec())

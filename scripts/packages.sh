@@ -6,7 +6,7 @@ DEMO_PACKAGES=(
   gcc libc6-dev libvulkan1 mesa-vulkan-drivers
   libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libwayland-client0
 )
-TEST_PACKAGES=("${DEMO_PACKAGES[@]}" vulkan-validationlayers xvfb xdotool openbox weston)
+TEST_PACKAGES=("${DEMO_PACKAGES[@]}" vulkan-validationlayers xvfb xdotool openbox weston gdal-bin openssl)
 
 fail() {
   echo "$0: $*" >&2

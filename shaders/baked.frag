@@ -2,15 +2,15 @@
 #include "frame.glsl"
 #include "display.glsl"
 #include "picture.glsl"
-#include "shade.glsl"
+#include "shadows.glsl"
 #include "tile.glsl"
 
-layout(binding = 15) uniform sampler2D baked_atlas;
+layout(binding = 0) uniform sampler2D baked_atlas;
 
 layout(location = 0) in vec2 baked_uv;
 // With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
-layout(location = 1) centroid in vec3 kept;
-layout(location = 2) centroid in vec3 added;
+layout(location = 1) centroid in vec3 transmittance;
+layout(location = 2) centroid in vec3 inscatter;
 layout(location = 3) in vec4 detail_uvs;
 layout(location = 4) centroid in vec3 detail;
 layout(location = 5) in vec3 shadow_map_place;
@@ -34,5 +34,5 @@ void main() {
         light *= 1.0 + added_light * clamp(detail.z, 0.0, 1.0);
     }
     if (BAND == NEAR) light *= mix(in_shadow, vec3(1.0), unshaded(shadow_map_place));
-    out_colour = vec4(dithered(light * kept + added), 1.0);
+    out_colour = vec4(dithered(light * transmittance + inscatter, gl_FragCoord.xy), 1.0);
 }

@@ -1,5 +1,7 @@
 #version 450
-#include "frame.glsl"
+#include "uniforms.glsl"
+
+layout(binding = 0) uniform sampler2D foliage;
 
 layout(location = 0) in vec2 uv;
 

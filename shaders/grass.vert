@@ -1,15 +1,16 @@
 #version 450
 #include "frame.glsl"
 #include "air.glsl"
-#include "shade.glsl"
+#include "bend.glsl"
+#include "shadows.glsl"
 #include "materials.glsl"
 #include "tile.glsl"
 
-// `Sod` in src/render/full/grass.rs: one square metre of life.
-layout(location = 0) in vec4 heights;
-layout(location = 1) in vec2 corner;
-layout(location = 2) in vec4 tile;
-layout(location = 3) in uint seed;
+// `Sod` in src/render/passes/grass.rs: one true-scale square metre.
+layout(location = 0) in vec3 corner;
+layout(location = 1) in uint seed;
+layout(location = 2) in vec4 heights;
+layout(location = 3) in vec4 tile;
 
 layout(push_constant) uniform GrassPush {
     // The blades that a sod has out to `thick_until`, and the distance at which there are none.
@@ -21,7 +22,7 @@ layout(push_constant) uniform GrassPush {
 // As model.vert's.
 layout(location = 0) out vec3 out_sunlit;
 layout(location = 1) out vec3 out_skylit;
-layout(location = 2) out vec3 out_added;
+layout(location = 2) out vec3 out_inscatter;
 layout(location = 3) out vec3 out_on_shadow_map;
 layout(location = 4) out vec3 out_uv;
 
@@ -42,11 +43,12 @@ void main() {
     vec4 lot = random(seed + blade * 2), traits = random(seed + blade * 2 + 1);
 
     vec2 edges = mix(heights.xz, heights.yw, lot.x);
-    vec3 root = vec3(corner.x + lot.x / life_scale, mix(edges.x, edges.y, lot.y), corner.y + lot.y / life_scale);
-    float away = length(root), metres = away * life_scale;
-    vec4 surface = decode_tile(textureLod(atlas, tile.xy + lot.xy * tile.zw, 0.0));
-    Shade shade = shade_at(root, away);
-    Material soil = material(root, surface, shade, 1.0, away);
+    vec3 root = vec3(corner.x + lot.x / true_scale, mix(edges.x, edges.y, lot.y), corner.y + lot.y / true_scale);
+    float away = length(root), metres = away * true_scale;
+    vec2 atlas_uv = tile.xy + lot.xy * tile.zw;
+    vec4 surface = vec4(decode_normal(textureLod(atlas, atlas_uv, 0.0)), mix(edges.x, edges.y, lot.y) - from_cells[3].y);
+    Land land = land_at(root);
+    Material soil = material(root, surface, land, 1.0, away);
 
     // With distance the last blades sink into the ground, and the rest widen to fill in for them.
     float share = min(thick_until / metres, 1.0);
@@ -69,7 +71,7 @@ void main() {
         along = 1.0 - (1.0 - along) * 2.4 * width / max(height, 0.05);
     }
     vec2 aside = across + lean * height * along * along;
-    vec3 world = mat3(ground_to_world) * (root + vec3(aside.x, height * along - 0.02, aside.y) / life_scale);
+    vec3 world = mat3(ground_to_world) * ((CURVED ? bent(root) : root) + vec3(aside.x, height * along - 0.02, aside.y) / true_scale);
     gl_Position = to_clip * vec4(world, 1.0);
     out_on_shadow_map = on_shadow_map(world, vec3(0.0));
     out_uv = vec3(0.0);
@@ -77,11 +79,11 @@ void main() {
     // Lit much as the ground is, so that it fades into it.
     vec3 albedo = mix(soil.albedo, STRAW, along * smoothstep(0.8, 1.0, traits.z) * 0.6) * (0.8 + 0.4 * traits.z);
     albedo = mix(soil.albedo, albedo * mix(0.45, 1.4, along), sqrt(share));
-    if (is_flower) albedo = FLOWERS[int(clumps.x * 5.0) % 3];
+    if (is_flower) albedo = FLOWERS[int(clumps.x * 5.0) % 3] * mix(0.35, 0.8, land.sun * ramp(sun_in_ground.y - 0.15, 0.3));
     vec3 normal = normalize(surface.xyz + vec3(bearing.x, 0.0, bearing.y) * 0.4 * sqrt(share));
     float glow = 0.5 * along * pow(max(dot(root / away, sun_in_ground), 0.0), 3.0);
-    vec3 kept;
-    haze(world, life_eye.y, kept, out_added);
-    out_sunlit = albedo * kept * sun_light * shade.sun * (max(dot(normal, sun_in_ground), 0.0) + glow);
-    out_skylit = albedo * kept * ambient_light(normal.y, shade.hollow);
+    vec3 transmittance;
+    haze(world, true_eye.y, transmittance, out_inscatter);
+    out_sunlit = albedo * transmittance * sun_light * land.sun * (max(dot(normal, sun_in_ground), 0.0) + glow);
+    out_skylit = albedo * transmittance * ambient_light(normal.y, land.hollow);
 }

@@ -1,12 +1,12 @@
 #version 450
 #include "frame.glsl"
 #include "display.glsl"
-#include "shade.glsl"
+#include "shadows.glsl"
 
 // With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
 layout(location = 0) centroid in vec3 sunlit;
 layout(location = 1) centroid in vec3 skylit;
-layout(location = 2) centroid in vec3 added;
+layout(location = 2) centroid in vec3 inscatter;
 layout(location = 3) in vec3 shadow_map_place;
 layout(location = 4) in vec3 uv;
 layout(location = 0) out vec4 out_colour;
@@ -26,6 +26,6 @@ void main() {
         out_colour = vec4(sunlit * tone, coverage);
     } else {
         vec3 light = (sunlit * through_leaves(shadow_map_place) + skylit) * tone * tone;
-        out_colour = vec4(to_picture(light + added), coverage);
+        out_colour = vec4(to_picture(light + inscatter), coverage);
     }
 }

@@ -1,8 +1,8 @@
 #version 450
+#include "uniforms.glsl"
 #include "chunk.glsl"
 
 layout(push_constant) uniform RimPush {
-    mat4 cells_to_clip;
     vec3 colour;
     float base;
     float top;
@@ -11,8 +11,7 @@ layout(push_constant) uniform RimPush {
 layout(location = 0) out vec3 out_colour;
 
 void main() {
-    vec4 cells = chunk_position();
-    if (is_hem()) cells.y = base;
-    gl_Position = cells_to_clip * cells;
-    out_colour = colour * mix(0.7, 1.15, (cells.y - base) / (top - base));
+    vec3 point = vec3(position.x, is_hem() ? base : position.y, position.z);
+    gl_Position = clip_of(point, place_of(point));
+    out_colour = colour * mix(0.7, 1.15, (point.y - base) / (top - base));
 }

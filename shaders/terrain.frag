@@ -2,8 +2,9 @@
 #include "frame.glsl"
 #include "clouds.glsl"
 #include "display.glsl"
+#include "envelope.glsl"
 #include "picture.glsl"
-#include "shade.glsl"
+#include "shadows.glsl"
 #include "materials.glsl"
 #include "srgb.glsl"
 #include "surface.glsl"
@@ -12,25 +13,39 @@
 layout(location = 0) in vec4 uvs;
 layout(location = 1) in vec3 ground;
 // With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
-layout(location = 2) centroid in vec3 kept;
-layout(location = 3) centroid in vec3 added;
+layout(location = 2) centroid in vec3 transmittance;
+layout(location = 3) centroid in vec3 inscatter;
 layout(location = 4) in vec3 tangent;
 layout(location = 5) in vec3 shadow_map_place;
 layout(location = 6) flat in vec4 atlas_bounds;
+layout(location = 7) flat in vec3 envelope;
+layout(location = 8) in vec3 local_sun;
 layout(location = 0) out vec4 out_colour;
 
 void main() {
+    vec2 atlas_uv = kept_within(uvs.xy, atlas_bounds);
     // Biased, because at a slant the usual mip level suits one direction and blurs the other.
-    vec4 tile = decode_tile(texture(atlas, kept_within(uvs.xy, atlas_bounds), -1.0));
+    float mip_level = textureQueryLod(atlas, atlas_uv).y - 1.0;
+    vec2 aside = through_envelope(atlas_uv, ground, envelope.xy, envelope.z * ENVELOPE_REACH);
+    atlas_uv += aside / vec2(textureSize(atlas, 0));
+    vec4 tile = vec4(decode_normal(textureLod(atlas, atlas_uv, mip_level * (1.0 - envelope.z))), height_at(atlas_uv));
     float away = length(ground);
-    Shade shade = shade_at(ground, away);
+    Land land = land_at(ground + vec3(aside * envelope.xy, 0.0).xzy);
     float closeness = BAND == NEAR ? clamp(2.0 - 2.0 * away / fine_end, 0.0, 1.0) : 0.0;
     sharpening = slant_bias * max(log2(abs(dot(ground, tile.xyz)) / away + 1e-3), -3.5);
-    Material surface = material(ground, tile, shade, closeness, away);
-    surface.albedo *= from_srgb(picture_colour(uvs.zw));
+    Material surface = material(ground, tile, land, closeness, away);
+    if (COLOURING == PARTIAL_DRAPE) {
+        vec4 over = imagery_at(uvs.zw);
+        surface.albedo = mix(surface.albedo, BLANK * from_srgb(over.rgb / max(over.a, 1e-3)), over.a);
+        surface.bump *= 1.0 - over.a;
+        surface.roughness *= 1.0 - over.a;
+    } else {
+        surface.albedo *= from_srgb(picture_colour(uvs.zw));
+    }
 
     float let_by = unclouded(ground) * (BAND == NEAR ? unshaded(shadow_map_place) : 1.0);
-    out_colour = vec4(to_picture(lit_surface(surface, tile, tangent, shade, let_by) * kept + added), 1.0);
+    vec3 light = lit_surface(surface, tile, tangent, CURVED ? local_sun : sun_in_ground, land, let_by);
+    out_colour = vec4(to_picture(light * transmittance + inscatter), 1.0);
     // A little of what is under the water stays, or sky would show along the shore.
-    if (REFLECTED && over_water(mat3(ground_to_world) * ground) < -0.002 * away) discard;
+    if (REFLECTED && ground.y - from_cells[3].y - water_level < -0.002 * away) discard;
 }

@@ -3,25 +3,25 @@
 #include "air.glsl"
 #include "clouds.glsl"
 #include "display.glsl"
-#include "shade.glsl"
+#include "shadows.glsl"
 #include "tile.glsl"
 
-layout(binding = 15) uniform sampler2D reflection;
+layout(binding = 0) uniform sampler2D reflection;
 
 layout(location = 0) in vec2 atlas_uv;
 layout(location = 1) in vec3 ground;
 // With anti-aliasing, a pixel's centre may lie outside the triangle; its centroid never does.
-layout(location = 2) centroid in vec3 kept;
-layout(location = 3) centroid in vec3 added;
+layout(location = 2) centroid in vec3 transmittance;
+layout(location = 3) centroid in vec3 inscatter;
 layout(location = 4) flat in vec4 atlas_bounds;
+layout(location = 5) in vec3 true_place;
 layout(location = 0) out vec4 out_colour;
 
 const vec3 SHALLOW = vec3(0.03, 0.105, 0.09);
 const vec3 DEEP = vec3(0.003, 0.019, 0.028);
 
 // The world in the water, haze and all. Waves too small to see smear it up and down.
-vec3 world_reflection(vec3 direction, vec3 mirrored, float roughness) {
-    vec3 up = ground_to_world[1].xyz;
+vec3 world_reflection(vec3 direction, vec3 mirrored, vec3 up, float roughness) {
     vec4 clip = to_clip * vec4(mix(direction, reflect(mirrored, up), 0.3), 0.0);
     vec4 smear = to_clip * vec4(up * roughness, 0.0);
     vec3 sum = vec3(0.0);
@@ -36,16 +36,16 @@ vec3 world_reflection(vec3 direction, vec3 mirrored, float roughness) {
 vec3 sky_reflection(vec3 mirrored, float hollow) {
     vec3 sky = sky_colour(normalize(vec3(mirrored.x, abs(mirrored.y) + 0.1, mirrored.z)), eye_in_sun);
     float hills = 0.75 * (1.0 - smoothstep(0.0, 0.02 + 2.5 * max(hollow, 0.0), abs(mirrored.y)));
-    return mix(sky, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills) * kept + added;
+    return mix(sky, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills) * transmittance + inscatter;
 }
 
 void main() {
-    float depth = water_depth(decode_tile(textureLod(atlas, kept_within(atlas_uv, atlas_bounds), 0.0)).w);
+    float depth = water_depth(height_at(kept_within(atlas_uv, atlas_bounds)));
     float away = length(ground);
-    Shade shade = shade_at(ground, away);
-    vec3 sun = sun_light * shade.sun * unclouded(ground);
+    Land land = land_at(ground);
+    vec3 sun = sun_light * land.sun * unclouded(ground);
 
-    vec2 place = life_eye.xz + ground.xz * life_scale, near = fine_place(ground).xz;
+    vec2 place = true_eye.xz + ground.xz * true_scale, near = fine_place(ground).xz;
     vec2 waves = texture(noise, near / 48.0 + seconds * vec2(2.0, 0.5) / 128.0).xy * 2.0 - 1.0;
     // Gusts roughen some patches and leave others calm.
     float gust = smoothstep(0.45, 0.95, texture(noise, place / vec2(6144.0, 3072.0) + 0.2).z);
@@ -54,26 +54,32 @@ void main() {
         lean += (texture(noise, near.yx / 12.0 - seconds * vec2(1.0, 3.0) / 128.0).yx - 0.5) * (0.055 + 0.08 * gust);
         lean += (texture(noise, place / 768.0 + vec2(seconds / 1024.0, 0.0)).xy - 0.5) * 0.024;
     }
-    vec3 normal = mat3(ground_to_world) * normalize(vec3(lean.x, 1.0, lean.y));
-    vec3 direction = mat3(ground_to_world) * ground / away;
+    vec3 up = CURVED ? normalize(true_place - vec3(0.0, from_cells[3].y, 0.0) - body_centre) : ground_to_world[1].xyz;
+    vec3 normal = normalize(up + mat3(ground_to_world) * vec3(lean.x, 0.0, lean.y));
+    vec3 direction = CURVED ? normalize(true_place) : mat3(ground_to_world) * ground / away;
     vec3 mirrored = reflect(direction, normal);
 
     // Waves too small to see still tilt toward the eye, so even far water is no perfect mirror.
     float grazing = min(1.0 - abs(dot(direction, normal)), 0.94 - 0.03 * gust);
     float fresnel = 0.03 + 0.97 * pow(max(grazing, 0.0), 4.0);
-    vec3 reflected = sky_reflection(mirrored, REFLECTS ? 0.0 : shade.hollow);
+    vec3 reflected = sky_reflection(mirrored, REFLECTS ? 0.0 : land.hollow);
     // From below, the mirror shows nothing.
     float dullness = max(0.08 + 0.5 * gust, step(0.0, ground.y));
-    if (REFLECTS) reflected = mix(world_reflection(direction, mirrored, 0.001 + 0.003 * gust), reflected, dullness);
+    if (REFLECTS) reflected = mix(world_reflection(direction, mirrored, up, 0.001 + 0.003 * gust), reflected, dullness);
     // They also spread the sun's glint into a path.
-    float sharpness = mix(9000.0, 900.0, clamp(away * life_scale / 1500.0, 0.0, 1.0)) / (1.0 + 2.0 * gust);
+    float sharpness = mix(9000.0, 900.0, clamp(away * true_scale / 1500.0, 0.0, 1.0)) / (1.0 + 2.0 * gust);
     vec3 tilt = normalize(to_sun - direction) - normal;
-    reflected += sun * kept * sharpness * 0.004 * exp(-0.5 * sharpness * dot(tilt, tilt));
+    // From space, all of the waves are too small to see.
+    if (SPACE) sharpness = mix(sharpness, 150.0, aloft);
+    vec3 glint = sun * transmittance * sharpness * (SPACE ? mix(0.004, 0.02, aloft) : 0.004) * exp(-0.5 * sharpness * dot(tilt, tilt));
+    reflected += glint;
 
-    vec3 light = sun * max(sun_in_ground.y, 0.0) + sky_light;
-    vec3 body = mix(DEEP, SHALLOW, exp(-max(depth, 0.0) / 6.0)) * light * kept + added;
+    vec3 light = sun * max(dot(to_sun, up), 0.0) + sky_light;
+    vec3 body = mix(DEEP, SHALLOW, exp(-max(depth, 0.0) / 6.0)) * light * transmittance + inscatter;
     float cloudiness = 1.0 - exp(-max(depth, 0.0) / 1.6);
     float alpha = mix(cloudiness, 1.0, fresnel);
+    // Nor does the water mirror a sky that the eye is outside of.
+    if (SPACE) reflected = mix(reflected, glint + inscatter + 0.3 * sky_light * transmittance, aloft);
     vec3 colour = (body * cloudiness * (1.0 - fresnel) + reflected * fresnel) / alpha;
     out_colour = vec4(to_picture(colour), alpha * clamp(depth / 0.15, 0.0, 1.0));
 }

@@ -3,11 +3,14 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use glam::camera::rh::{proj, view};
-use glam::{DVec2, DVec3, Mat4, UVec2, Vec3};
+use glam::{DMat3, DVec2, DVec3, Mat4, UVec2, Vec3};
 
 const RADIANS_PER_PIXEL: f64 = 0.005;
 
 /// A camera that turns, pitches and never rolls.
+///
+/// Over a curved terrain, its position is in the map's own metres and its directions are those at
+/// that position. Aim it there with `Terrain::aim`, and move it with `Terrain::fly`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     /// Where the eye is.
@@ -35,11 +38,23 @@ impl Camera {
     /// Turns toward a point. Looking straight down, the top of the picture is the way that the
     /// camera last faced, which at first is north.
     pub fn look_at(&mut self, target: DVec3) {
-        let way = target - self.position;
+        self.look_along(target - self.position);
+    }
+
+    /// The same for a direction, of any length.
+    pub fn look_along(&mut self, way: DVec3) {
         if way.x != 0.0 || way.z != 0.0 {
             self.yaw = way.x.atan2(-way.z);
         }
         self.pitch = way.y.atan2(way.x.hypot(way.z));
+    }
+
+    /// Turns as nearly as it can without rolling.
+    pub fn rotate(&mut self, rotation: DMat3) {
+        let (side, forward) = (rotation * self.side(), rotation * self.forward());
+        self.yaw = side.z.atan2(side.x);
+        self.pitch =
+            forward.y.atan2(forward.dot(DVec3::Y.cross(self.side()))).clamp(-FRAC_PI_2, FRAC_PI_2);
     }
 
     /// Turns by a movement of the mouse, in pixels rightward and downward. Pitch stops at the poles.
@@ -93,6 +108,12 @@ impl Camera {
     /// From the world, less [`Camera::position`], to clip space.
     pub fn relative_to_clip(&self, size: UVec2) -> Mat4 {
         self.projection(size) * self.rotation()
+    }
+
+    /// The unit direction through a point of a picture, in pixels from its top left corner.
+    pub fn ray(&self, size: UVec2, pixel: DVec2) -> DVec3 {
+        let aside = (pixel - size.as_dvec2() / 2.0) / f64::from(self.focal_length(size));
+        (self.forward() + self.side() * aside.x - self.up() * aside.y).normalize()
     }
 
     /// The pixels spanned by something as tall as it is far.

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use glam::{DVec2, Mat4};
-use winit::event::{DeviceEvent, KeyEvent, WindowEvent};
+use winit::event::{KeyEvent, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::Window;
 
@@ -96,12 +96,21 @@ struct Demo<D> {
     last_frame: Instant,
     held: HashSet<KeyCode>,
     is_dragging: bool,
+    cursor: DVec2,
 }
 
 impl<D: FnMut(&mut Canvas, View) -> Result<(), E>, E: Into<Failure>> Demo<D> {
     fn new(draw: D, camera: Camera) -> Self {
         let (last_frame, held) = (Instant::now(), HashSet::new());
-        Self { draw, camera, seconds: 0.0, last_frame, held, is_dragging: false }
+        Self {
+            draw,
+            camera,
+            seconds: 0.0,
+            last_frame,
+            held,
+            is_dragging: false,
+            cursor: DVec2::ZERO,
+        }
     }
 
     fn draw(&mut self, canvas: &mut Canvas, elapsed: f32, is_still: bool) -> Result<(), Failure> {
@@ -124,7 +133,7 @@ impl<D: FnMut(&mut Canvas, View) -> Result<(), E>, E: Into<Failure>> App<Failure
         self.draw(canvas, elapsed.as_secs_f32(), false).map(|()| Flow::Continue)
     }
 
-    fn event(&mut self, event: &WindowEvent, _: &Window) -> Result<Flow, Failure> {
+    fn event(&mut self, event: &WindowEvent, window: &Window) -> Result<Flow, Failure> {
         match *event {
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
@@ -135,15 +144,16 @@ impl<D: FnMut(&mut Canvas, View) -> Result<(), E>, E: Into<Failure>> App<Failure
                 _ => _ = self.held.remove(&key),
             },
             WindowEvent::MouseInput { state, .. } => self.is_dragging = state.is_pressed(),
+            WindowEvent::CursorMoved { position, .. } => {
+                let cursor = DVec2::new(position.x, position.y) / window.scale_factor();
+                let moved = cursor - std::mem::replace(&mut self.cursor, cursor);
+                if self.is_dragging {
+                    self.camera.turn(moved);
+                }
+            }
             WindowEvent::Focused(false) => (self.held, self.is_dragging) = Default::default(),
             _ => {}
         }
         Ok(Flow::Continue)
-    }
-
-    fn device_event(&mut self, event: &DeviceEvent) {
-        if let (&DeviceEvent::MouseMotion { delta }, true) = (event, self.is_dragging) {
-            self.camera.turn(DVec2::from(delta));
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::UVec2;
 use winit::application::ApplicationHandler;
@@ -14,7 +14,8 @@ use winit::window::{Window, WindowId};
 
 use crate::gpu::{self, Canvas, CanvasOptions, DeviceInfo, GpuOptions};
 
-/// How often a resting window looks whether it can be seen, which not every desktop announces.
+/// How often a window that is not being drawn asks again. Not every desktop says when it can be
+/// seen, and Windows drops a request that is made while its system menu is open (winit#4608).
 const NAP: Duration = Duration::from_millis(250);
 
 /// There is no display to show a window on.
@@ -163,7 +164,7 @@ where
         Ok(Flow::Continue)
     }
 
-    fn handle(&mut self, event: WindowEvent, event_loop: &ActiveEventLoop) -> Result<Flow, E> {
+    fn handle(&mut self, event: WindowEvent) -> Result<Flow, E> {
         let Some(Open { app, canvas, window, is_hidden }) = &mut self.open else {
             return Ok(Flow::Continue);
         };
@@ -172,13 +173,14 @@ where
             WindowEvent::RedrawRequested => {
                 let size = pixels(window);
                 if *is_hidden || size.min_element() == 0 || window.is_minimized() == Some(true) {
-                    event_loop.set_control_flow(ControlFlow::wait_duration(NAP));
                     return Ok(Flow::Continue);
                 }
-                event_loop.set_control_flow(ControlFlow::Wait);
                 canvas.resize(size)?;
                 window.request_redraw();
-                return app.frame(canvas, window);
+                let flow = app.frame(canvas, window)?;
+                // Waiting here, and not in the next frame, lets that one see the latest input.
+                canvas.wait_until_ready()?;
+                return Ok(flow);
             }
             WindowEvent::Occluded(hidden) => {
                 *is_hidden = hidden;
@@ -217,8 +219,16 @@ where
         }
     }
 
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        // Other events must not put the deadline off.
+        if !matches!(event_loop.control_flow(), ControlFlow::WaitUntil(due) if due > Instant::now())
+        {
+            event_loop.set_control_flow(ControlFlow::wait_duration(NAP));
+        }
+    }
+
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let result = self.handle(event, event_loop);
+        let result = self.handle(event);
         self.conclude(result, event_loop);
     }
 

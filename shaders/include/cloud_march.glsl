@@ -1,4 +1,5 @@
-// The layer of clouds.glsl, as it is seen from below. `up` runs from 0 at its base to 1 at its top.
+// The layer of clouds.glsl, from below, within or above, after Schneider and Vos, "The Real-time Volumetric
+// Cloudscapes of Horizon Zero Dawn" (2015). `up` runs from 0 at its base to 1 at its top.
 
 const int CLOUD_STEPS = REFLECTED ? 14 : 32;
 // The most density that `cloud_puffs` adds or takes away.
@@ -18,28 +19,45 @@ float cloud_puffs(vec2 place, float up, float blur) {
     return (0.8 * puffs - 1.0) * PUFFINESS;
 }
 
-// Marches up through the layer, front to back. `direction` is in ground space.
-vec3 with_clouds(vec3 sky, vec3 direction) {
-    const float STRIDE = 1.0 / float(CLOUD_STEPS);
-    float slant = cloud_slant(direction);
-    vec2 run = direction.xz * slant;
-    // The mip level at which the largest noise has a texel to a pixel, or to a part of a step.
-    float footprint = max(CLOUD_BASE * slant * length(fwidth(direction)), 0.2 * STRIDE * CLOUD_DEPTH * length(run));
-    float blur = log2(footprint * float(textureSize(noise, 0).x) / CLOUD_PERIOD);
-    float opacity = smoothstep(0.005, 0.07, direction.y) * exp(-CLOUD_BASE * slant / 55000.0) * (1.0 - submerged());
+// The distances at which a ray enters the layer and leaves it. The second is the smaller if it never does.
+vec2 cloud_span(vec3 direction) {
+    float bend = 2.0 * cloud_layer.z;
+    vec2 squares = direction.y * direction.y + 2.0 * bend * (cloud_layer.x + vec2(0.0, CLOUD_DEPTH));
+    // Where it goes down through the base and the top, and where it comes up through them.
+    vec2 down = (-direction.y - sqrt(max(squares, 0.0))) / bend, up = (-direction.y + sqrt(max(squares, 0.0))) / bend;
+    if (cloud_layer.x > 0.0) return up;
+    return vec2(max(down.y, 0.0), squares.y < 0.0 ? -1.0 : squares.x > 0.0 && down.x > 0.0 ? down.x : up.y);
+}
 
-    vec2 entry = cloud_place(run * CLOUD_BASE), across = run * CLOUD_DEPTH / CLOUD_PERIOD;
-    vec3 sunward = 0.28 * sun_in_ground, light = vec3(0.0);
+// Marches along a span, front to back, and gives the light that is added and the share that is hidden.
+// `direction` is in ground space, and `pixel` is the angle of one.
+vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
+    const float LONGEST = 40000.0;
+    float depth = min(span.y - span.x, LONGEST), opacity = cloud_layer.y * (1.0 - submerged());
+    // A ray that starts near and runs along the layer takes up to three times as many.
+    float step_share = 1.0 / (float(CLOUD_STEPS) * clamp(depth / (4000.0 + span.x), 1.0, 3.0));
+    // Steps are even far off, and start short when the eye is close.
+    float evenness = clamp(span.x / depth, 0.0, 1.0), texel = CLOUD_PERIOD / float(textureSize(noise, 0).x);
+    vec3 sunward = 0.28 * sun_in_ground;
     float glow = 1.0 + 2.0 * pow(max(dot(direction, sun_in_ground), 0.0), 12.0);
-    float cover = cloud_cover(entry), clear = 1.0, last = -0.1;
-    for (float up = opacity > 0.0 ? STRIDE : 1.0; up < 1.0 && clear > 0.03; up += STRIDE) {
+    vec4 sum = vec4(0.0);
+    vec2 covers = vec2(cloud_cover(cloud_place(direction.xz * span.x)), cloud_cover(cloud_place(direction.xz * (span.x + depth))));
+    // Each pixel starts at its own share of a step, which turns bands into fine grain.
+    float first = step_share * (0.05 + 0.95 * fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))));
+    float clear = 1.0, last = -0.1, last_away = span.x;
+    for (float share = opacity > 0.0 && depth > 0.0 && span.x < 2e5 ? first : 2.0; share <= 1.0 && clear > 0.03; share += step_share) {
+        float away = span.x + depth * share * mix(share, 1.0, evenness), stride = away - last_away;
+        float up = clamp((away * (direction.y + cloud_layer.z * away) - cloud_layer.x) / CLOUD_DEPTH, 0.0, 1.0);
+        // The mip level at which the largest noise has a texel to a pixel, or to a part of a step.
+        float blur = log2(max(away * pixel, 0.2 * stride * sqrt(1.0 - direction.y * direction.y)) / texel);
+        vec2 place = cloud_place(direction.xz * away);
+        float cover = mix(covers.x, covers.y, (away - span.x) / depth), body = cloud_body(place, up, cover, blur);
+        last_away = away;
         // Clear air is crossed with one read a step.
-        float body;
-        while ((body = cloud_body(entry + across * up, up, cover, blur)) < -0.7 * PUFFINESS && up < 1.0) {
+        if (body < -0.7 * PUFFINESS) {
             last = body;
-            up += STRIDE;
+            continue;
         }
-        vec2 place = entry + across * up;
         float density = body + cloud_puffs(place, up, blur);
         // The mean of what is above 0 since the last step, so that the steps don't show as bands.
         vec2 ends = max(vec2(last, density), 0.0);
@@ -50,9 +68,11 @@ vec3 with_clouds(vec3 sky, vec3 direction) {
         place += sunward.xz * CLOUD_DEPTH / CLOUD_PERIOD;
         float in_the_way = cloud_body(place, up + sunward.y, cover, blur) + 0.7 * (density - body);
         float lit = exp(-11.0 * max(in_the_way + 0.4 * mean + 0.035, 0.0)) * mix(0.5, 1.0, ramp(up - 0.15, 0.3));
-        float stopped = clear * (1.0 - exp(-0.04 * mean * STRIDE * CLOUD_DEPTH * min(slant, 6.0)));
-        light += stopped * (sun_light * (0.055 + 0.08 * up + 0.72 * lit * glow) + sky_light * (1.05 + 0.5 * up));
+        // One that the eye is in is only a mist, so that there is always a view.
+        float stopped = clear * (1.0 - exp(-0.04 * mean * min(stride, 170.0) * clamp(away / 1500.0, 0.05, 1.0)));
+        vec3 light = sun_light * (0.055 + 0.08 * up + 0.72 * lit * glow) + sky_light * (1.05 + 0.5 * up);
+        sum += vec4(light, 1.0) * stopped * exp(-away / 70000.0) * ramp(0.85 * LONGEST + span.x - away, 0.3 * LONGEST);
         clear -= stopped;
     }
-    return mix(sky, sky * clear + light, opacity);
+    return sum * opacity;
 }

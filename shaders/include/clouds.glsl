@@ -1,15 +1,13 @@
-// One layer of cumulus, which the sky shows and the ground is shaded by. Offsets are from the eye, in life.
+// One layer of cumulus, which the sky shows and the ground is shaded by. Offsets are from the eye, at true scale.
 
-// Over the eye, however high that flies.
-const float CLOUD_BASE = 3200.0;
 const float CLOUD_DEPTH = 900.0;
-// `life_eye` wraps at the first of these and `seconds` at the second, in src/render/full/uniforms.rs.
+// `true_eye` wraps at the first of these and `seconds` at the second, in src/render/uniforms.rs.
 const float CLOUD_PERIOD = 98304.0;
 const float CLOCK_PERIOD = 8192.0;
 
 // A place in the drifting layer, in periods.
 vec2 cloud_place(vec2 offset) {
-    return (life_eye.xz + offset) / CLOUD_PERIOD + vec2(seconds / CLOCK_PERIOD + 0.31, 0.57);
+    return (true_eye.xz + offset) / CLOUD_PERIOD + vec2(seconds / CLOCK_PERIOD + 0.31, 0.57);
 }
 
 // `blur` is the mip level for noise that repeats once in a period.
@@ -26,16 +24,13 @@ float cloud_heaps(vec2 place, float blur) {
     return cloud_noise(place, 4.0, blur).a * 0.52;
 }
 
-// How far a ray goes for each metre that it climbs. The layer curves down to the horizon.
-float cloud_slant(vec3 direction) {
-    return 1.0 / (max(direction.y, 0.0) + 0.05);
-}
-
 // The share of the sun that clouds let by. The eye is always left in the sun.
 float unclouded(vec3 ground) {
     if (!CLOUDS) return 1.0;
-    vec2 offset = ground.xz * life_scale;
+    vec2 offset = ground.xz * true_scale;
     float strength = smoothstep(1200.0, 4000.0, length(offset)) * cloud_shade;
-    vec2 place = cloud_place(offset + sun_in_ground.xz * CLOUD_BASE * cloud_slant(sun_in_ground));
+    float below = cloud_layer.x + 0.3 * CLOUD_DEPTH - ground.y * true_scale;
+    vec2 place = cloud_place(offset + sun_in_ground.xz * below / (max(sun_in_ground.y, 0.0) + 0.05));
+    strength *= ramp(below, CLOUD_DEPTH);
     return 1.0 - strength * smoothstep(-0.02, 0.12, cloud_cover(place) + cloud_heaps(place, -1.0));
 }

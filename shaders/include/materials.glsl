@@ -1,4 +1,6 @@
-// What the ground is made of, by slope, height and curvature. Lengths are life-size metres.
+// What the ground is made of, by slope, height and curvature. Lengths are true-scale metres.
+
+#include "facets.glsl"
 
 const vec3 LUSH_GRASS = vec3(0.054, 0.096, 0.022);
 const vec3 DRY_GRASS = vec3(0.155, 0.142, 0.054);
@@ -6,12 +8,17 @@ const vec3 TUNDRA = vec3(0.125, 0.105, 0.055);
 const vec3 SOIL = vec3(0.14, 0.108, 0.068);
 const vec3 SCRUB = vec3(0.036, 0.056, 0.02);
 const vec3 FOREST = vec3(0.022, 0.041, 0.014);
-const vec3 FOREST_FLOOR = vec3(0.045, 0.058, 0.022);
+const vec3 LITTER = vec3(0.068, 0.052, 0.028);
+const vec3 MOSS = vec3(0.04, 0.066, 0.016);
 const vec3 DARK_ROCK = vec3(0.068, 0.07, 0.068);
 const vec3 PALE_ROCK = vec3(0.2, 0.195, 0.162);
 const vec3 SCREE = vec3(0.172, 0.17, 0.146);
 const vec3 SAND = vec3(0.235, 0.21, 0.15);
+const vec3 DUNE = vec3(0.34, 0.235, 0.125);
+const vec3 DESERT_PAVEMENT = vec3(0.2, 0.13, 0.075);
+const vec3 RED_ROCK = vec3(0.23, 0.105, 0.055);
 const vec3 SNOW = vec3(0.5, 0.53, 0.57);
+const vec3 REGOLITH = vec3(0.13, 0.127, 0.122);
 // Under a picture of the user's own. A photograph has been exposed once already.
 const vec3 BLANK = vec3(0.55);
 
@@ -29,7 +36,9 @@ struct Material {
 struct Grain {
     // Noise at three sizes, which breaks up every border and bends the rest so that no tiling shows.
     vec2 broad, patches, mottle;
-    vec4 rock, gullies, crowns, grass, scree, sand, snow;
+    // A bed of rock's brightness and its lean.
+    vec2 strata;
+    vec4 rock, broken, gullies, crowns, grass, scree, sand, snow;
 };
 
 // The bias for the mip level. Without an anisotropic filter, ground that is seen at a slant needs one.
@@ -56,18 +65,20 @@ vec4 sideways(sampler2D map, vec3 place, vec3 normal, float repeat, float slant)
 }
 
 // `closeness` fades the finest textures.
-Grain grain_at(vec3 ground, vec3 normal, Shade land, float closeness) {
+Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     const vec4 NONE = vec4(0.0);
-    Grain grain = Grain(vec2(land.variety), NONE.xy, NONE.xy, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
+    Grain grain = Grain(NONE.xy, NONE.xy, NONE.xy, NONE.xy, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
     if (!DETAIL) return grain;
 
-    vec3 place = life_eye + ground * life_scale;
+    vec3 place = true_eye + ground * true_scale;
     grain.broad = detail(noise, place.xz / 6144.0).zw;
     grain.patches = detail(noise, place.zx / 768.0 + grain.broad * 0.05).zw;
     vec3 bent = place + vec3(grain.patches.x, grain.broad.x * 3.0, grain.patches.y) * 9.0;
     grain.rock = sideways(rock_map, bent, normal, 192.0, 0.25);
     grain.gullies = sideways(gully_map, bent, normal, 1536.0, 0.125);
     grain.crowns = detail(canopy_map, bent.xz / 384.0);
+    // One line of the noise, laid up the cliff, gives beds of every thickness.
+    grain.strata = detail(noise, vec2(0.3, (bent.y + 0.125 * place.x + 0.25 * place.z + 60.0 * grain.broad.y) / 768.0)).wz * clamp(0.75 + 1.5 * grain.broad.y + 0.6 * grain.patches.y, 0.1, 1.3);
     if (BAND == FAR) return grain;
 
     vec3 near = fine_place(ground);
@@ -80,6 +91,16 @@ Grain grain_at(vec3 ground, vec3 normal, Shade land, float closeness) {
     grain.rock += (blocks * 0.7 + chips * 0.55) * closeness;
     grain.grass = (detail(grass_map, level / 3.0) + detail(grass_map, level.yx / 48.0).yxzw * 0.6) * closeness;
     grain.scree = detail(scree_map, level / 6.0) * closeness;
+    #ifndef GL_VERTEX_SHADER
+    // Beds are wider than they are thick, and their joints wander.
+    vec3 jointed = near + vec3(blocks.z, 0.4 * blocks.w + 1.5 * grain.mottle.y, blocks.w) * 0.5 + chips.zwz * 0.06;
+    float pixel = sqrt(length(cross(dFdx(near), dFdy(near))));
+    vec4 slabs = as_texel(facet_at(jointed, vec3(12.0, 4.0, 12.0), pixel), 0.45, 0.2);
+    vec4 lumps = as_texel(facet_at(jointed, vec3(2.0, 0.75, 2.0), pixel), 0.5, 0.2);
+    vec4 stones = as_texel(facet_at(near + chips.zwz * 0.03, vec3(0.25), pixel), 0.7, 0.4);
+    grain.broken = (slabs + lumps + vec4(0.3, 0.3, 0.15, 0.0) * stones) * closeness;
+    grain.scree = mix(grain.scree, stones + vec4(lumps.xy * 0.4, 0.0, grain.scree.w), 0.75 * closeness);
+#endif
     grain.sand = detail(sand_map, level / 4.0) * closeness;
     grain.snow = detail(snow_map, level / 12.0) * closeness;
     return grain;
@@ -93,25 +114,34 @@ void cover(inout Material below, vec3 albedo, vec4 surface, float roughness, flo
     below.turf = mix(below.turf, turf, share);
 }
 
-// `tile` is decoded, and `away` is the distance from the eye.
-Material material(vec3 ground, vec4 tile, Shade land, float closeness, float away) {
-    if (COLOURING != MATERIALS) return Material(BLANK, vec2(0.0), 0.0, 0.0);
+// `tile` is the normal and the height, and `away` is the distance from the eye.
+Material material(vec3 ground, vec4 tile, Land land, float closeness, float away) {
+    if (COLOURING != MATERIALS && COLOURING != PARTIAL_DRAPE) return Material(BLANK, vec2(0.0), 0.0, 0.0);
     vec3 normal = normalize(tile.xyz);
     Grain grain = grain_at(ground, normal, land, closeness);
 
+    float seeming_distance = away * true_scale / zoom;
     // Gullies stand in for the relief that lies between a coarse map's samples.
-    float eroded = (0.35 + 0.65 * unmapped) * ramp(length(normal.xz) - 0.3, 0.45) / (1.0 + away * life_scale / 50000.0);
+    float eroded = (0.35 + 0.65 * unmapped) * ramp(length(normal.xz) - 0.3, 0.45) / (1.0 + seeming_distance / 50000.0);
     vec4 gullies = grain.gullies * eroded, rock = grain.rock + grain.gullies * 0.55;
     float hollow = land.hollow - 0.16 * gullies.w;
     float steepness = 1.0 - normal.y;
     float ragged = grain.patches.x * 0.6 + grain.mottle.x * 0.4;
-    // Metres above the snow line. Snow lies lower in hollows and on slopes that face north.
-    float altitude = life_eye.y + ground.y * life_scale - snow_line;
-    altitude += grain.broad.y * 130.0 + ragged * 70.0 + hollow * 620.0 - normal.z * 260.0;
-    float alpine = ramp(altitude + 380.0, 800.0);
+    // Metres above where plants give out, and above the snow line. Snow lies lower in hollows and in the shade.
+    vec2 above = (tile.w - contours.xz * land.warmth - contours.yw) * true_scale + grain.broad.y * 130.0 + ragged * 70.0;
+    float frost = above.x + hollow * 200.0, altitude = above.y + clamp(hollow, -0.25, 0.8) * 620.0 - normal.z * 260.0;
+    float alpine = ramp(frost + 420.0, 900.0), arid = smoothstep(0.0, 1.0, land.aridity * (1.0 + 0.3 * grain.broad.x + 0.2 * ragged));
     float bareness = steepness + 0.17 * alpine + 0.04 * ragged + 0.03 * grain.broad.x;
 
-    float dryness = 0.36 + grain.broad.x * 0.24 + grain.patches.y * 0.22 + grain.mottle.y * 0.25 + alpine * 0.3 - hollow;
+    if (AIRLESS) {
+        // Lava has filled the lowest ground.
+        vec3 dust = REGOLITH * mix(0.55, 1.25, ramp(tile.w * true_scale + 1300.0, 2200.0)) * (1.0 + 0.1 * grain.broad.x + 0.1 * ragged + 0.35 * grain.scree.z + 0.8 * steepness - 0.3 * hollow);
+        Material bare = Material(dust, grain.scree.xy * 0.45 + grain.rock.xy * 0.16, 0.5, 0.0);
+        cover(bare, PALE_ROCK, rock, 1.0, 0.0, ramp(steepness + rock.w * 0.075 - 0.25, 0.08));
+        return bare;
+    }
+
+    float dryness = 0.36 + grain.broad.x * 0.24 + grain.patches.y * 0.22 + grain.mottle.y * 0.25 + alpine * 0.3 + land.aridity * 2.0 - hollow;
     vec3 meadow = mix(mix(LUSH_GRASS, DRY_GRASS, clamp(dryness, 0.0, 1.0)), TUNDRA, alpine * alpine * 0.8);
     vec2 tussocks = grain.grass.xy * 0.7 + grain.rock.xy * (0.1 + 0.2 * alpine);
     Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged), tussocks, 0.3, 1.0 - 0.6 * alpine);
@@ -119,16 +149,22 @@ Material material(vec3 ground, vec4 tile, Shade land, float closeness, float awa
     float worn = bareness * 2.2 + 0.3 * dryness + 0.2 * grain.mottle.x + 0.12 * (rock.w - grain.grass.w) - 0.68;
     cover(top, SOIL, grain.scree * 0.4 + grain.grass * 0.4, 0.5, 0.3, 0.75 * ramp(worn, 0.25));
     float bushy = grain.patches.x * 0.3 + grain.mottle.y * 0.15 + grain.crowns.w * 0.4 + land.forest + hollow * 0.6 + steepness;
-    cover(top, SCRUB, grain.crowns * 0.6 + grain.grass, 0.5, 1.0, 0.8 * ramp(bushy - 0.42 - 0.4 * alpine * alpine, 0.25));
+    // Sand gathers on the level, and leaves stones on the slopes.
+    float sandy = ramp(0.02 - steepness + 0.025 * (grain.broad.y + ragged) + 0.08 * hollow, 0.03);
+    vec4 desert = mix(grain.scree * 0.6 + grain.rock * 0.15, grain.sand, sandy);
+    cover(top, mix(DESERT_PAVEMENT, DUNE, sandy) * (1.0 + 0.12 * ragged), desert, 0.35, 0.0, arid);
+    cover(top, SCRUB * (1.0 + arid), grain.crowns * 0.6 + grain.grass, 0.5, 1.0, 0.8 * ramp(bushy - 0.42 - 0.6 * alpine * alpine - 0.45 * arid, 0.25));
 
     // Near the eye there are real trees, and from very far off woods would hide the lie of the land.
     float is_canopy = smoothstep(0.1, 0.6, away / trees_end);
-    float wooded = land.forest / (1.0 + away * life_scale / 120000.0) + ragged * 0.22 + grain.crowns.w * 0.45;
-    vec3 forest = mix(FOREST_FLOOR, FOREST, is_canopy) * (1.15 + 0.3 * grain.broad.y + 0.3 * ragged);
-    cover(top, forest, grain.crowns * 1.5 * is_canopy + grain.grass * 0.6, 0.8, 0.7, ramp(wooded - 0.5, 0.35));
+    float wooded = land.forest / (1.0 + seeming_distance / 120000.0) + ragged * 0.22 + grain.crowns.w * 0.45;
+    float mossy = ramp(grain.mottle.y + 0.5 * grain.grass.w + 0.4 * grain.patches.x + hollow - 0.05, 0.5);
+    vec3 forest = mix(mix(LITTER, MOSS, max(mossy, 0.7 * min(seeming_distance / 300.0, 1.0))), FOREST, is_canopy) * (1.15 + 0.3 * grain.broad.y + 0.3 * ragged);
+    cover(top, forest, grain.crowns * 1.5 * is_canopy + grain.grass * 0.8, 0.8, 0.05 + 0.25 * mossy, ramp(wooded - 0.5, 0.35));
 
     float talus = ramp(bareness + hollow * 0.12 + grain.scree.w * 0.025 + grain.rock.w * 0.03 - 0.255, 0.06);
-    cover(top, SCREE * (1.0 + 0.18 * grain.patches.y), grain.scree + grain.rock * 0.25, 0.6, 0.0, talus * ramp(alpine - 0.3, 0.6));
+    talus = max(talus * ramp(alpine - 0.3, 0.6), ramp(frost + 60.0 + 120.0 * (grain.mottle.x + grain.scree.w), 260.0));
+    cover(top, SCREE * (1.0 + 0.18 * grain.patches.y), grain.scree + grain.rock * 0.25, 0.6, 0.0, talus);
     if (WATER) {
         float shore = water_depth(tile.w) + 0.6 + ragged * 0.9 + grain.broad.x * 0.5 + (grain.sand.w - grain.grass.w) * 0.4;
         cover(top, SAND, grain.sand, 0.15, 0.0, ramp(shore, 0.7));
@@ -136,9 +172,12 @@ Material material(vec3 ground, vec4 tile, Shade land, float closeness, float awa
     top.bump += gullies.xy * 0.6;
 
     vec3 stone = mix(DARK_ROCK, PALE_ROCK, 0.5 + grain.broad.x * 0.25 + grain.patches.y * 0.2 + rock.w * 0.22);
-    cover(top, stone, rock, 1.0, 0.0, ramp(bareness - hollow * 0.16 + rock.w * 0.075 - 0.305, 0.04));
-    float holds_snow = 0.29 + min(altitude, 900.0) * 1.5e-4 + min(hollow * 0.62, 0.12) - steepness - rock.w * 0.08 + ragged * 0.04;
+    stone = mix(stone, mix(RED_ROCK, DUNE, ramp(grain.strata.x - 0.25, 0.9)), arid) * (1.0 + 0.3 * grain.strata.x);
+    // Each bed stands out or lies back, as a ledge does.
+    rock.xy += normal.xz * grain.strata.y * 0.7;
+    cover(top, stone, vec4(max(rock.xyz + grain.broken.xyz, vec3(-9.0, -9.0, -1.1)), rock.w), 1.0, 0.0, ramp(bareness - hollow * 0.16 + rock.w * 0.075 - 0.305, 0.04));
+    float holds_snow = 0.29 + min(altitude, 900.0) * 1.5e-4 + clamp(hollow * 0.62, -0.06, 0.12) - steepness - rock.w * 0.12 + ragged * 0.05;
     vec4 drifts = vec4(grain.snow.xy * 0.6 + grain.rock.xy * 0.08 + gullies.xy * 0.45, grain.snow.z * 0.15, 0.0);
-    cover(top, SNOW, drifts, 0.08, 0.0, ramp(altitude - rock.w * 90.0, 40.0) * ramp(holds_snow, 0.03));
+    cover(top, SNOW, drifts, 0.08, 0.0, ramp(altitude - rock.w * 160.0 - gullies.w * 140.0, 40.0) * ramp(holds_snow, 0.03));
     return top;
 }

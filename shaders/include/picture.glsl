@@ -1,11 +1,11 @@
-// The user's own texture or drape, on a chunk.
+// The user's own texture, or imagery that covers all of the ground.
+#include "imagery.glsl"
 
-// `cells` is counted from the eye's cell, and `repeats` is in the texture's.
-vec2 picture_uv(vec2 cells, vec2 repeats) {
-    return COLOURING == DRAPE ? drape.xy + cells * drape.zw : repeats;
-}
-
-// As it is stored, and white if there is none.
+// As it is stored, and white if there is none. `uv` is the texture's, or else x and z in ground space.
 vec3 picture_colour(vec2 uv) {
-    return COLOURING == MATERIALS ? vec3(1.0) : texture(own_picture, uv).rgb;
+    if (COLOURING == MATERIALS) return vec3(1.0);
+    if (COLOURING != DRAPE) return texture(own_picture, uv).rgb;
+    // Grey, until it comes.
+    vec4 colour = imagery_at(uv);
+    return colour.rgb + 0.5 * (1.0 - colour.a);
 }

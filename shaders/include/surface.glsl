@@ -1,13 +1,13 @@
 // The light that leaves the ground.
 
-// `tile` is decoded, and `let_by` is the share of the sun that nothing but the ground itself stops.
-vec3 lit_surface(Material surface, vec4 tile, vec3 tangent, Shade shade, float let_by) {
+// `tile` is the normal and the height. `let_by` is the share of the sun that only the ground stops.
+vec3 lit_surface(Material surface, vec4 tile, vec3 tangent, vec3 local_sun, Land land, float let_by) {
     // The vertex's tangent, turned to lie in the surface that the tile describes.
     vec3 normal = normalize(tile.xyz), bitangent = normalize(cross(tangent, normal));
     vec3 bumped = normalize(normal + cross(normal, bitangent) * surface.bump.x + bitangent * surface.bump.y);
     // Bumps can't catch a sun that is behind the hill.
-    float sun = max(dot(bumped, sun_in_ground), 0.0) * ramp(dot(normal, sun_in_ground), 0.15) * shade.sun * let_by;
+    float sun = max(dot(bumped, local_sun), 0.0) * ramp(dot(normal, local_sun), 0.15) * land.sun * let_by;
     // Ground is darker where it is wet.
     float dry = WATER ? 1.0 - 0.4 * ramp(water_depth(tile.w) + 0.15, 0.3) : 1.0;
-    return surface.albedo * dry * (sun_light * sun + ambient_light(bumped.y, shade.hollow));
+    return surface.albedo * dry * (sun_light * sun + ambient_light(bumped.y, land.hollow));
 }

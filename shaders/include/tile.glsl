@@ -1,9 +1,8 @@
 // These undo `to_bytes` in src/terrain/tile.rs.
 const float TILE_SCALE = 255.0 / 127.0, TILE_OFFSET = -128.0 / 127.0;
 
-// The normal, and the coded depth of water.
-vec4 decode_tile(vec4 texel) {
-    return texel * TILE_SCALE + TILE_OFFSET;
+vec3 decode_normal(vec4 texel) {
+    return texel.xyz * TILE_SCALE + TILE_OFFSET;
 }
 
 // With anti-aliasing, a pixel's centre may lie outside its triangle, and so on another chunk's part

@@ -6,3 +6,9 @@ vec3 tone_mapped(vec3 light) {
     // Within a level of sRGB's curve above the darkest tones, and much cheaper than pow().
     return 1.138 * sqrt(mapped) - 0.138 * mapped - 0.03 * (1.0 - mapped);
 }
+
+// With noise of one level, which hides banding.
+vec3 dithered(vec3 colour, vec2 pixel) {
+    float grain = fract(dot(pixel, vec2(0.7548777, 0.5698403)));
+    return colour + (grain - 0.5) / 255.0;
+}

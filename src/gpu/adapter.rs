@@ -4,7 +4,7 @@ use std::ffi::{CStr, FromBytesUntilNulError};
 
 use ash::vk;
 
-use super::instance::Instance;
+use super::instance::{Instance, offers};
 use super::{Error, Result};
 
 /// What sort of processor a device is, the fastest sort first.
@@ -44,6 +44,8 @@ pub struct DeviceInfo {
     pub has_wireframe: bool,
     /// The longest side of a texture or a canvas.
     pub max_image_side: u32,
+    /// A faster sort of device that was left for this one because it can't be used, and why.
+    pub passed_over: Option<String>,
 }
 
 /// Every device, in the order of preference.
@@ -64,9 +66,24 @@ pub(super) struct Adapter {
     pub largest_resource: u64,
     pub limits: vk::PhysicalDeviceLimits,
     pub features: vk::PhysicalDeviceFeatures,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    pub pipeline_cache_uuid: [u8; vk::UUID_SIZE],
+    /// Whether it is Vulkan built on another API, as MoltenVK is on Metal.
+    pub is_portability: bool,
 }
 
 impl Adapter {
+    /// A bit for each type of memory that has a property.
+    pub fn memory_types(&self, property: vk::MemoryPropertyFlags) -> u32 {
+        let types = self.memory.memory_types_as_slice().iter().enumerate();
+        types.map(|(bit, kind)| u32::from(kind.property_flags.contains(property)) << bit).sum()
+    }
+
+    /// Whether one command can issue a whole list of draws, each with its own first instance.
+    pub fn has_multi_draw(&self) -> bool {
+        self.features.multi_draw_indirect & self.features.draw_indirect_first_instance == vk::TRUE
+    }
+
     pub fn choose(
         instance: &Instance,
         wanted: Option<usize>,
@@ -99,6 +116,10 @@ impl Adapter {
         let describe = |(index, raw)| Self::describe(&instance.raw, index, raw, can_present);
         let mut all: Vec<_> = raw.into_iter().enumerate().map(describe).collect();
         all.sort_by_key(|adapter| (adapter.info.unusable.is_some(), adapter.info.kind));
+        all[0].info.passed_over =
+            all.iter().find(|other| other.info.kind < all[0].info.kind).and_then(
+                |Self { info, .. }| Some(format!("{}: {}", info.name, info.unusable.as_ref()?)),
+            );
         Ok(all)
     }
 
@@ -109,11 +130,13 @@ impl Adapter {
         can_present: CanPresent,
     ) -> Self {
         // SAFETY: queries on a device that this instance listed.
-        let (properties, features, families) = unsafe {
+        let (properties, features, families, memory, extensions) = unsafe {
             (
                 instance.get_physical_device_properties(raw),
                 instance.get_physical_device_features(raw),
                 instance.get_physical_device_queue_family_properties(raw),
+                instance.get_physical_device_memory_properties(raw),
+                instance.enumerate_device_extension_properties(raw).unwrap_or_default(),
             )
         };
         let version = properties.api_version;
@@ -129,7 +152,8 @@ impl Adapter {
             unsafe { instance.get_physical_device_properties2(raw, &mut chain) };
         }
         let queue = (0..).zip(&families).find(|&(family, properties)| {
-            properties.queue_flags.contains(vk::QueueFlags::GRAPHICS) && can_present(raw, family)
+            properties.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+                && can_present(raw, family)
         });
         let timestamp_bits = queue.map_or(0, |(_, family)| family.timestamp_valid_bits);
         // Vulkan 1.3 guarantees dynamic rendering and synchronization2, which is all that we need.
@@ -166,9 +190,21 @@ impl Adapter {
             max_image_side: (limits.max_image_dimension2_d)
                 .min(limits.max_framebuffer_width)
                 .min(limits.max_framebuffer_height),
+            passed_over: None,
         };
         let queue_family = queue.map_or(0, |(family, _)| family);
         let largest_resource = allocations.max_memory_allocation_size.min(buffers.max_buffer_size);
-        Self { raw, info, queue_family, timestamp_bits, largest_resource, limits, features }
+        Self {
+            raw,
+            info,
+            queue_family,
+            timestamp_bits,
+            largest_resource,
+            limits,
+            features,
+            memory,
+            pipeline_cache_uuid: properties.pipeline_cache_uuid,
+            is_portability: offers(&extensions, ash::khr::portability_subset::NAME),
+        }
     }
 }

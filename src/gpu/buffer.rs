@@ -1,6 +1,7 @@
-//! Vertex, index and uniform buffers, in the GPU's own memory.
+//! Vertex, index, uniform and storage buffers, in the GPU's own memory.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
@@ -125,14 +126,105 @@ impl<T: Block> UniformBuffer<T> {
     }
 
     /// Sets what the next frame to be submitted sees. The copy goes through the queue, so frames
-    /// in flight keep the value that they had.
+    /// in flight keep the value that they had. It is an error if that frame has already used this
+    /// buffer. For values that change often, [`Pass::uniforms`](super::Pass::uniforms) is quicker.
     pub fn write(&self, value: &T) -> Result<()> {
+        self.raw.readers.require_none(T::NAME)?;
         self.gpu.upload(|commands| {
-            commands.buffer_barrier(Use::Discarded, Use::CopyTarget);
-            commands.copy_to_buffer(bytemuck::bytes_of(value), &self.raw)
+            commands.buffer_barrier(&[Use::BufferRead, Use::CopyTarget], &[Use::CopyTarget]);
+            commands.copy_to_buffer(bytemuck::bytes_of(value), &self.raw, 0)
         })
     }
 }
+
+/// An array that compute shaders read and write. Draws can read it too: in their shaders, as
+/// vertices or instances, or as their own arguments.
+#[derive(Debug)]
+pub struct StorageBuffer<T> {
+    pub(super) raw: Arc<RawBuffer>,
+    name: String,
+    gpu: Gpu,
+    contents: PhantomData<T>,
+}
+
+impl<T: Pod> StorageBuffer<T> {
+    /// Uploads the items. `name` is for error messages and debugging tools.
+    pub fn new(gpu: &Gpu, name: &str, items: &[T]) -> Result<Self> {
+        let buffer = Self::blank(gpu, name, items.len())?;
+        gpu.upload(|commands| {
+            commands.copy_to_buffer(bytemuck::cast_slice(items), &buffer.raw, 0)
+        })?;
+        Ok(buffer)
+    }
+
+    /// Room for so many items, which may be anything until they are written.
+    pub fn blank(gpu: &Gpu, name: &str, count: usize) -> Result<Self> {
+        use vk::BufferUsageFlags as Flags;
+        let is_whole = size_of::<T>() > 0 && size_of::<T>().is_multiple_of(4);
+        require!(is_whole, Misuse, "the size of an item of `{name}` must be a multiple of 4 bytes");
+        let bytes = count.saturating_mul(size_of::<T>());
+        let limit = gpu.device.adapter.limits.max_storage_buffer_range as usize;
+        require!(bytes <= limit, Unsupported, "`{name}` is over {limit} bytes");
+        let usage = Flags::STORAGE_BUFFER
+            | Flags::VERTEX_BUFFER
+            | Flags::INDIRECT_BUFFER
+            | Flags::TRANSFER_DST
+            | Flags::TRANSFER_SRC;
+        let raw =
+            Arc::new(RawBuffer::new(&gpu.device, name, bytes, usage, MemoryLocation::GpuOnly)?);
+        Ok(Self { raw, name: name.into(), gpu: gpu.clone(), contents: PhantomData })
+    }
+
+    /// The number of items.
+    pub fn count(&self) -> u32 {
+        (self.raw.size / size_of::<T>()) as u32
+    }
+
+    /// Changes runs that don't overlap, each given with the number of its first item, for the next
+    /// frame to be submitted. It is an error if that frame has already used this buffer.
+    pub fn write<'a>(&self, runs: impl IntoIterator<Item = (u32, &'a [T])>) -> Result<()> {
+        let mut runs = runs.into_iter().filter(|(_, items)| !items.is_empty()).peekable();
+        if runs.peek().is_none() {
+            return Ok(());
+        }
+        self.raw.readers.require_none(&self.name)?;
+        self.gpu.upload(|commands| {
+            commands.buffer_barrier(&STORAGE_USES, &[Use::CopyTarget]);
+            runs.try_for_each(|(first, items)| {
+                let (end, count) = (first as usize + items.len(), self.count() as usize);
+                require!(
+                    end <= count,
+                    OutOfBounds,
+                    "items {first}..{end} of {count} in `{}`",
+                    self.name
+                );
+                let offset = first as usize * size_of::<T>();
+                commands.copy_to_buffer(bytemuck::cast_slice(items), &self.raw, offset)
+            })
+        })
+    }
+
+    /// Waits for all submitted work, and returns the items.
+    pub fn read(&self) -> Result<Vec<T>> {
+        let (device, size, usage) =
+            (&self.gpu.device, self.raw.size, vk::BufferUsageFlags::TRANSFER_DST);
+        let mut copy = RawBuffer::new(device, "read-back", size, usage, MemoryLocation::GpuToCpu)?;
+        let mut commands = self.gpu.begin()?;
+        commands.read_back(&self.raw, 0..size, &copy, 0);
+        commands.buffer_barrier(&[Use::CopyTarget], &[Use::HostRead]);
+        self.gpu.submit(commands, &[], &[])?.wait()?;
+        Ok(bytemuck::pod_collect_to_vec(copy.mapped()?))
+    }
+
+    /// The buffer, which lasts as long as this does.
+    pub fn raw(&self) -> vk::Buffer {
+        self.raw.handle.raw
+    }
+}
+
+/// All that may have been done with a storage buffer.
+pub(super) const STORAGE_USES: [Use; 4] =
+    [Use::BufferRead, Use::Storage, Use::CopySource, Use::CopyTarget];
 
 /// A discrete GPU's memory can't be mapped, so the bytes always go through a staging buffer.
 fn filled(
@@ -144,17 +236,52 @@ fn filled(
     let usage = usage | vk::BufferUsageFlags::TRANSFER_DST;
     let buffer =
         Arc::new(RawBuffer::new(&gpu.device, name, bytes.len(), usage, MemoryLocation::GpuOnly)?);
-    gpu.upload(|commands| commands.copy_to_buffer(bytes, &buffer))?;
+    gpu.upload(|commands| commands.copy_to_buffer(bytes, &buffer, 0))?;
     Ok(buffer)
 }
 
 impl Commands {
-    pub(super) fn copy_to_buffer(&mut self, bytes: &[u8], target: &Arc<RawBuffer>) -> Result<()> {
+    /// The caller keeps within both buffers, and holds the target until the work is done.
+    pub(super) fn read_back(
+        &mut self,
+        source: &Arc<RawBuffer>,
+        bytes: Range<usize>,
+        target: &RawBuffer,
+        start: usize,
+    ) {
+        if !bytes.is_empty() {
+            let region = vk::BufferCopy {
+                src_offset: bytes.start as u64,
+                dst_offset: start as u64,
+                size: bytes.len() as u64,
+            };
+            self.keep(source);
+            // SAFETY: as above.
+            unsafe {
+                self.device.raw.cmd_copy_buffer(
+                    self.raw,
+                    source.handle.raw,
+                    target.handle.raw,
+                    &[region],
+                )
+            };
+        }
+    }
+
+    pub(super) fn copy_to_buffer(
+        &mut self,
+        bytes: &[u8],
+        target: &Arc<RawBuffer>,
+        start: usize,
+    ) -> Result<()> {
         if !bytes.is_empty() {
             let (staging, offset) = self.stage(bytes)?;
-            let region = vk::BufferCopy::default().src_offset(offset).size(bytes.len() as u64);
+            let region = vk::BufferCopy::default()
+                .src_offset(offset)
+                .dst_offset(start as u64)
+                .size(bytes.len() as u64);
             self.keep(target);
-            // SAFETY: both buffers hold that many bytes, and live until the copy is done.
+            // SAFETY: callers keep within the target, and both buffers live until the copy is done.
             unsafe {
                 self.device.raw.cmd_copy_buffer(self.raw, staging, target.handle.raw, &[region])
             };

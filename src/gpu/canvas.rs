@@ -2,16 +2,15 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::io;
 use std::path::Path;
 
 use ash::vk::{self, ImageUsageFlags as Flags};
 use glam::UVec2;
-use image::codecs::png::PngEncoder;
-use image::{RgbImage, RgbaImage};
+use image::RgbaImage;
 
+use super::attachment::{Attachment, TargetFormat};
+use super::barrier::Use;
 use super::error::require;
-use super::frame::{Attachment, TargetFormat};
 use super::image::{Image, ImageDesc};
 use super::queries::Queries;
 use super::queue::Submission;
@@ -73,6 +72,8 @@ pub struct Canvas {
     options: CanvasOptions,
     /// Colour, then depth.
     attachments: [Attachment; 2],
+    pub(super) format: TargetFormat,
+    render_scale: f32,
     has_picture: bool,
     submitted: u64,
     counts_statistics: bool,
@@ -83,26 +84,17 @@ pub struct Canvas {
 impl Canvas {
     /// A canvas with no window.
     pub fn new(gpu: &Gpu, options: CanvasOptions) -> Result<Self> {
-        let limits = &gpu.device.adapter.limits;
-        let offered = (limits.framebuffer_color_sample_counts
-            & limits.framebuffer_depth_sample_counts)
-            .as_raw();
-        let counts: Vec<u32> =
-            (0..7).map(|bit| 1 << bit).filter(|count| offered & count != 0).collect();
-        let samples = options.samples;
-        require!(
-            counts.contains(&samples),
-            Unsupported,
-            "it has {counts:?} samples a pixel, not {samples}"
-        );
         require!(options.frames_in_flight > 0, Misuse, "at least one frame must be in flight");
+        let attachments = create_attachments(gpu, &options)?;
         Ok(Self {
             in_flight: VecDeque::new(),
             #[cfg(feature = "window")]
             swapchain: None,
             gpu: gpu.clone(),
             options,
-            attachments: create_attachments(gpu, &options)?,
+            format: TargetFormat::of(&attachments),
+            attachments,
+            render_scale: 1.0,
             has_picture: false,
             submitted: 0,
             counts_statistics: false,
@@ -116,9 +108,9 @@ impl Canvas {
         &self.gpu
     }
 
-    /// Width and height in pixels.
+    /// Width and height in the pixels that are drawn.
     pub fn size(&self) -> UVec2 {
-        self.options.size
+        self.attachments[0].drawn.desc.size
     }
 
     /// Samples to a pixel.
@@ -126,18 +118,29 @@ impl Canvas {
         self.options.samples
     }
 
-    pub(super) fn format(&self) -> TargetFormat {
-        let depth = self.attachments[1].drawn.desc.format;
-        TargetFormat { colour: Some(COLOUR_FORMAT), depth: Some(depth), samples: self.samples() }
-    }
-
     /// Changes the size. Pipelines stay good; the picture is lost.
     pub fn resize(&mut self, size: UVec2) -> Result<()> {
+        self.fit(size, self.render_scale)
+    }
+
+    /// Draws this share of the pixels along each side, from 0.1 to 1. A window stretches them to fit.
+    pub fn set_render_scale(&mut self, scale: f32) -> Result<()> {
+        require!(
+            (0.1..=1.0).contains(&scale),
+            Misuse,
+            "a render scale is from 0.1 to 1, not {scale}"
+        );
+        self.fit(self.options.size, scale)
+    }
+
+    fn fit(&mut self, whole: UVec2, scale: f32) -> Result<()> {
+        let size = (whole.as_vec2() * scale).ceil().as_uvec2();
         if size != self.size() {
-            let options = CanvasOptions { size, ..self.options };
-            self.attachments = create_attachments(&self.gpu, &options)?;
-            (self.options, self.has_picture) = (options, false);
+            self.attachments =
+                create_attachments(&self.gpu, &CanvasOptions { size, ..self.options })?;
+            self.has_picture = false;
         }
+        (self.options.size, self.render_scale) = (whole, scale);
         Ok(())
     }
 
@@ -166,15 +169,8 @@ impl Canvas {
         let mut commands = self.gpu.begin()?;
         queries.begin_frame(&mut commands);
         let [red, green, blue] = background;
-        let mut frame = Frame {
-            commands: &mut commands,
-            queries: &mut queries,
-            attachments: &self.attachments,
-            format: self.format(),
-            background: [red, green, blue, 1.0],
-            is_rendering: false,
-            is_in_pass: false,
-        };
+        let canvas = (&self.attachments, &self.format);
+        let mut frame = Frame::new(&mut commands, &mut queries, canvas, [red, green, blue, 1.0]);
         record(&mut frame)?;
         frame.end()?;
         queries.end_frame(&mut commands);
@@ -182,7 +178,7 @@ impl Canvas {
         #[cfg(feature = "window")]
         let (work, _acquired) = match (&mut self.swapchain, &self.attachments[0].result) {
             (Some(swapchain), Some(picture)) => {
-                swapchain.submit_and_show(&self.gpu, commands, picture)?
+                swapchain.submit_and_show(commands, picture, self.options.size)?
             }
             _ => (self.gpu.submit(commands, &[], &[])?, None),
         };
@@ -198,6 +194,17 @@ impl Canvas {
         });
         self.submitted += 1;
         self.has_picture = true;
+        Ok(())
+    }
+
+    /// Does now all the waiting that the next [`Canvas::draw`] would do, for an earlier frame and
+    /// for the display. Input that is read after this is fresh when it is shown.
+    pub fn wait_until_ready(&mut self) -> Result<()> {
+        self.retire(self.options.frames_in_flight - 1)?;
+        #[cfg(feature = "window")]
+        if let Some(swapchain) = &mut self.swapchain {
+            swapchain.acquire(self.options.size)?;
+        }
         Ok(())
     }
 
@@ -239,37 +246,37 @@ impl Canvas {
         Ok(())
     }
 
-    fn read(&self, attachment: &Attachment) -> Result<Vec<[u8; 4]>> {
+    fn read(&self, attachment: &Attachment) -> Result<Vec<u8>> {
         require!(self.has_picture, Misuse, "nothing has been drawn yet");
         let unkept = || Error::Misuse("reading depth needs `CanvasOptions::keep_depth`".into());
-        attachment.result.as_ref().ok_or_else(unkept)?.read(&self.gpu)
+        attachment.result.as_ref().ok_or_else(unkept)?.read(&self.gpu, attachment.rest)
     }
 
     /// Waits for the last frame and returns it, opaque.
     pub fn read_colour(&self) -> Result<RgbaImage> {
-        let (texels, size) = (self.read(&self.attachments[0])?, self.size());
-        let rgba: Vec<_> =
-            texels.into_iter().map(|[blue, green, red, _]| [red, green, blue, 255]).collect();
-        Ok(RgbaImage::from_raw(size.x, size.y, rgba.into_flattened()).unwrap_or_default())
+        let (mut bytes, size) = (self.read(&self.attachments[0])?, self.size());
+        for texel in bytes.as_chunks_mut().0 {
+            let [blue, green, red, _] = *texel;
+            *texel = [red, green, blue, 255];
+        }
+        Ok(RgbaImage::from_raw(size.x, size.y, bytes).unwrap_or_default())
     }
 
     /// Waits for the last frame and returns its depth, row by row: 1 is nearest, 0 is untouched.
     pub fn read_depth(&self) -> Result<Vec<f32>> {
-        let is_float = self.format().depth == Some(vk::Format::D32_SFLOAT);
+        let is_float = self.format.depth == Some(vk::Format::D32_SFLOAT);
         let decode = |texel| match is_float {
             true => f32::from_ne_bytes(texel),
             false => (u32::from_ne_bytes(texel) & 0xFF_FFFF) as f32 / 0xFF_FFFF as f32,
         };
-        Ok(self.read(&self.attachments[1])?.into_iter().map(decode).collect())
+        Ok(self.read(&self.attachments[1])?.as_chunks().0.iter().copied().map(decode).collect())
     }
 
     /// Writes the last frame as a PNG, whole or not at all.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        let picture: RgbImage = image::DynamicImage::from(self.read_colour()?).into_rgb8();
-        crate::write_whole(path.as_ref(), |file| {
-            picture.write_with_encoder(PngEncoder::new(file)).map_err(io::Error::other)
-        })
-        .map_err(|cause| Error::Write { path: path.as_ref().into(), cause })
+        let picture = self.read_colour()?;
+        crate::write_whole(path.as_ref(), |file| crate::write_png(file, &picture))
+            .map_err(|cause| Error::Write { path: path.as_ref().into(), cause })
     }
 }
 
@@ -280,30 +287,21 @@ impl fmt::Debug for Canvas {
 }
 
 fn create_attachments(gpu: &Gpu, options: &CanvasOptions) -> Result<[Attachment; 2]> {
-    let create = |name, format, usage, keep: bool| -> Result<_> {
+    let (device, samples) = (&gpu.device, options.samples);
+    let create = |name, format, keep: bool| -> Result<_> {
+        let desc = ImageDesc::flat(options.size, format, Flags::empty(), samples);
         // A GPU may compress an image, or keep it on the chip, only if it is never copied.
-        let copied = usage | Flags::TRANSFER_SRC;
-        let desc = ImageDesc {
-            size: options.size,
-            format,
-            usage: if keep && options.samples == 1 { copied } else { usage },
-            mip_levels: 1,
-            samples: options.samples,
+        let copied =
+            ImageDesc { usage: Attachment::usage(&desc) | Flags::TRANSFER_SRC, samples: 1, ..desc };
+        let result = keep.then(|| Image::new(device, name, copied)).transpose()?;
+        let drawn = match result.clone().filter(|_| samples == 1) {
+            Some(result) => result,
+            None => Attachment::transient(device, name, desc)?,
         };
-        let drawn = Image::new(&gpu.device, name, desc)?;
-        let result = keep.then(|| match options.samples {
-            1 => Ok(drawn.clone()),
-            _ => Image::new(&gpu.device, name, ImageDesc { samples: 1, usage: copied, ..desc }),
-        });
-        Ok(Attachment { result: result.transpose()?, drawn })
+        Ok(Attachment { drawn, result, rest: Use::CopySource })
     };
     Ok([
-        create("picture", COLOUR_FORMAT, Flags::COLOR_ATTACHMENT, true)?,
-        create(
-            "depth",
-            gpu.device.depth_format(),
-            Flags::DEPTH_STENCIL_ATTACHMENT,
-            options.keep_depth,
-        )?,
+        create("picture", COLOUR_FORMAT, true)?,
+        create("depth", device.depth_format(false), options.keep_depth)?,
     ])
 }

@@ -1,111 +1,65 @@
 //! One frame's recording: rendering is begun and ended here, around named passes.
 
-use std::ffi::CString;
 use std::fmt;
-use std::sync::Arc;
 
-use ash::vk;
 use glam::UVec2;
 
-use super::barrier::Use;
+use super::attachment::{Attachment, Step, TargetFormat};
 use super::commands::Commands;
 use super::error::require;
-use super::image::{Image, extent};
-use super::queries::Queries;
-use super::{Pass, Result, Target};
+use super::queries::{Queries, Work};
+use super::queue::same_device;
+use super::{Block, ComputePass, Pass, Result, Start, Target};
 
-/// What a pipeline must know about the images that it draws to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct TargetFormat {
-    pub colour: Option<vk::Format>,
-    pub depth: Option<vk::Format>,
-    pub samples: u32,
+/// What passes are being drawn to.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// Nothing: compute passes and targets may come.
+    Open,
+    Target,
+    Canvas,
+    /// It stays so if a pass panics and the panic is caught, with its query and label still open.
+    InPass,
 }
 
-/// What a run of passes finds in its images.
-#[derive(Clone, Copy)]
-pub(super) enum Start {
-    /// This colour, and the furthest depth.
-    Cleared([f32; 4]),
-    /// The furthest depth, and any colours at all.
-    Covered,
-    /// What they held as textures.
-    Kept,
-}
-
-fn is_depth(image: &Image) -> bool {
-    image.desc.aspect() == vk::ImageAspectFlags::DEPTH
-}
-
-fn drawing_to(image: &Image) -> Use {
-    if is_depth(image) { Use::DepthTarget } else { Use::ColourTarget }
-}
-
-/// An image to draw to, and where the finished picture is found.
-#[derive(Clone)]
-pub(super) struct Attachment {
-    pub drawn: Arc<Image>,
-    /// The same image, or the one that its samples are resolved into; `None` if it is not wanted.
-    pub result: Option<Arc<Image>>,
-}
-
-impl Attachment {
-    fn begin(&self, commands: &mut Commands, start: Start) -> vk::RenderingAttachmentInfo<'static> {
-        let purpose = drawing_to(&self.drawn);
-        let (before, load, background) = match start {
-            Start::Cleared(colour) => (Use::Discarded, vk::AttachmentLoadOp::CLEAR, colour),
-            Start::Covered if is_depth(&self.drawn) => {
-                return self.begin(commands, Start::Cleared([0.0; 4]));
-            }
-            Start::Covered => (Use::Discarded, vk::AttachmentLoadOp::DONT_CARE, [0.0; 4]),
-            Start::Kept => (Use::Sampled, vk::AttachmentLoadOp::LOAD, [0.0; 4]),
-        };
-        commands.image_barrier(&self.drawn, before, purpose);
-        let (clear, resolve) = match is_depth(&self.drawn) {
-            true => (vk::ClearValue::default(), vk::ResolveModeFlags::SAMPLE_ZERO),
-            false => (
-                vk::ClearValue { color: vk::ClearColorValue { float32: background } },
-                vk::ResolveModeFlags::AVERAGE,
-            ),
-        };
-        let info = vk::RenderingAttachmentInfo::default()
-            .image_view(self.drawn.view.raw)
-            .image_layout(purpose.layout())
-            .load_op(load)
-            .clear_value(clear)
-            .store_op(vk::AttachmentStoreOp::DONT_CARE);
-        match &self.result {
-            None => info,
-            Some(result) if Arc::ptr_eq(result, &self.drawn) => {
-                info.store_op(vk::AttachmentStoreOp::STORE)
-            }
-            Some(result) => {
-                commands.image_barrier(result, Use::Discarded, purpose);
-                info.resolve_mode(resolve)
-                    .resolve_image_view(result.view.raw)
-                    .resolve_image_layout(purpose.layout())
-            }
-        }
-    }
-}
-
-/// A frame that is being recorded.
+/// A frame that is being recorded. Compute passes and targets come first, and then the canvas.
 pub struct Frame<'a> {
-    pub(super) commands: &'a mut Commands,
-    pub(super) queries: &'a mut Queries,
-    pub(super) attachments: &'a [Attachment],
-    pub(super) format: TargetFormat,
-    pub(super) background: [f32; 4],
-    /// Whether drawing to the canvas has begun.
-    pub(super) is_rendering: bool,
-    /// Stays set if a pass panics and the panic is caught, with its query and label still open.
-    pub(super) is_in_pass: bool,
+    commands: &'a mut Commands,
+    queries: &'a mut Queries,
+    /// The canvas's colour and depth.
+    canvas: &'a [Attachment; 2],
+    start: Start,
+    /// The attachments that are being drawn to, or will be, and their formats.
+    current: (&'a [Attachment], &'a TargetFormat),
+    stage: Stage,
+    /// Whether a target has drawn to the canvas's depth.
+    has_depth: bool,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    pub(super) fn new(
+        commands: &'a mut Commands,
+        queries: &'a mut Queries,
+        (canvas, format): (&'a [Attachment; 2], &'a TargetFormat),
+        background: [f32; 4],
+    ) -> Self {
+        let (start, current) = (Start::Cleared(background), (&canvas[..], format));
+        Self { commands, queries, canvas, start, current, stage: Stage::Open, has_depth: false }
+    }
+
     /// The canvas's size in pixels.
     pub fn size(&self) -> UVec2 {
-        self.attachments[0].drawn.desc.size
+        self.canvas[0].drawn.desc.size
+    }
+
+    /// Sets the block at `set = 1, binding = 0` for the passes that follow, as [`Pass::uniforms`] does.
+    pub fn uniforms<T: Block>(&mut self, value: &T) -> Result<()> {
+        self.commands.set_uniforms(value)
+    }
+
+    /// Spares clearing the canvas's colour, for passes that will draw over every pixel.
+    pub fn skip_clear(&mut self) {
+        self.start = Start::Covered;
     }
 
     /// Draws a pass, which is timed, and labelled for debugging tools.
@@ -114,120 +68,156 @@ impl Frame<'_> {
         name: &'static str,
         draw: impl FnOnce(&mut Pass) -> Result<()>,
     ) -> Result<()> {
-        self.begin_canvas(Start::Cleared(self.background))?;
-        self.record(name, self.format, self.size(), draw)
+        self.begin_canvas()?;
+        let (attachments, format) = self.current;
+        self.record(name, |commands| {
+            let mut pass = Pass::new(commands, attachments, format);
+            (draw(&mut pass), pass.work)
+        })
     }
 
-    /// Spares clearing the canvas, for passes that will draw over every pixel.
-    pub(crate) fn begin_uncleared(&mut self) -> Result<()> {
-        self.begin_canvas(Start::Covered)
+    /// Runs compute shaders. What they write is seen by all later passes.
+    pub fn compute(
+        &mut self,
+        name: &'static str,
+        dispatch: impl FnOnce(&mut ComputePass) -> Result<()>,
+    ) -> Result<()> {
+        self.require_open(name)?;
+        self.record(name, |commands| ComputePass::run(commands, dispatch))
     }
 
-    /// Draws a pass into a texture, for the canvas's passes to sample.
-    pub(crate) fn pass_into(
+    /// Draws one pass to a target, whose clearing is timed with it.
+    pub fn pass_into(
         &mut self,
         name: &'static str,
         target: &Target,
         draw: impl FnOnce(&mut Pass) -> Result<()>,
     ) -> Result<()> {
-        require!(!self.is_rendering, Misuse, "the scene must be drawn before any pass of your own");
-        self.begin_rendering(&target.attachments, target.start);
-        let drawn = self.record(name, target.format(), target.texture.size(), draw);
-        self.end_rendering(&target.attachments, Use::Sampled);
+        self.render_to(name, target, |frame| frame.pass(name, draw))
+    }
+
+    /// Sends a run of passes to a target, which is loaded and stored only once for them all.
+    pub fn draw_into(
+        &mut self,
+        name: &'static str,
+        target: &Target,
+        passes: impl FnOnce(&mut Frame) -> Result<()>,
+    ) -> Result<()> {
+        self.render_to(name, target, |frame| {
+            frame.time_as("clear")?;
+            passes(frame)
+        })
+    }
+
+    fn render_to(
+        &mut self,
+        name: &'static str,
+        target: &Target,
+        passes: impl FnOnce(&mut Frame) -> Result<()>,
+    ) -> Result<()> {
+        self.require_open(name)?;
+        same_device(&self.commands.device, &target.gpu.device)?;
+        let mut steps: Vec<_> = target.attachments.iter().map(|it| it.step(target.start)).collect();
+        if target.borrows_depth {
+            let depth = &self.canvas[1].drawn.desc;
+            require!(
+                (depth.size, depth.samples) == (target.size(), target.samples()),
+                Misuse,
+                "`{name}` uses the canvas's depth, so its target needs the canvas's size and samples"
+            );
+            steps.push(self.depth_step().suspended());
+            self.has_depth = true;
+        }
+        self.commands.begin_rendering(&steps);
+        self.queries.begin_rendering();
+        let mut inner = Frame {
+            commands: self.commands,
+            queries: self.queries,
+            current: (&target.attachments, &target.format),
+            stage: Stage::Target,
+            ..*self
+        };
+        self.stage = Stage::InPass;
+        let drawn = passes(&mut inner);
+        inner.require_between_passes()?;
+        self.stage = Stage::Open;
+        self.commands.end_rendering(&steps);
+        self.queries.end_rendering(self.commands, name)?;
         drawn
     }
 
     /// Leaves the finished pictures ready to be copied, to a window or to the CPU.
     pub(super) fn end(mut self) -> Result<()> {
-        self.check_between_passes()?;
-        self.begin_canvas(Start::Cleared(self.background))?;
-        self.end_rendering(self.attachments, Use::CopySource);
-        if self.format.samples > 1 {
+        self.begin_canvas()?;
+        self.commands.end_rendering(&self.canvas_steps());
+        self.queries.end_rendering(self.commands, "canvas")?;
+        if self.current.1.samples > 1 {
             self.time_as("resolve")?;
         }
         Ok(())
     }
 
-    fn check_between_passes(&self) -> Result<()> {
-        require!(!self.is_in_pass, Misuse, "a pass panicked, so its frame can't be drawn");
+    fn require_between_passes(&self) -> Result<()> {
+        require!(
+            self.stage != Stage::InPass,
+            Misuse,
+            "a pass panicked, so its frame can't be drawn"
+        );
         Ok(())
     }
 
-    fn begin_canvas(&mut self, start: Start) -> Result<()> {
-        if !std::mem::replace(&mut self.is_rendering, true) {
-            self.begin_rendering(self.attachments, start);
-            self.time_as("clear")?;
+    fn require_open(&self, name: &str) -> Result<()> {
+        self.require_between_passes()?;
+        require!(
+            self.stage == Stage::Open,
+            Misuse,
+            "`{name}` must come before any pass that draws to the canvas, and outside `draw_into`"
+        );
+        Ok(())
+    }
+
+    fn depth_step(&self) -> Step<'a> {
+        let step = self.canvas[1].step(Start::Covered);
+        if self.has_depth { step.resumed() } else { step }
+    }
+
+    fn canvas_steps(&self) -> [Step<'a>; 2] {
+        [self.canvas[0].step(self.start), self.depth_step()]
+    }
+
+    fn begin_canvas(&mut self) -> Result<()> {
+        self.require_between_passes()?;
+        if self.stage == Stage::Open {
+            self.stage = Stage::Canvas;
+            self.commands.begin_rendering(&self.canvas_steps());
+            self.queries.begin_rendering();
+            if !(self.has_depth && self.start == Start::Covered) {
+                self.time_as("clear")?;
+            }
         }
         Ok(())
     }
 
-    /// Gives a name to the time that beginning or ending the rendering took.
+    /// Gives a name to the time that beginning or ending a rendering took.
     fn time_as(&mut self, name: &'static str) -> Result<()> {
         self.queries.begin_pass(self.commands)?;
-        self.queries.end_pass(self.commands, name, 0, 0);
+        self.queries.end_pass(self.commands, name, Work::default());
         Ok(())
-    }
-
-    fn begin_rendering(&mut self, attachments: &[Attachment], start: Start) {
-        let (mut colour, mut depth) = (None, None);
-        for attachment in attachments {
-            let slot = if is_depth(&attachment.drawn) { &mut depth } else { &mut colour };
-            *slot = Some(attachment.begin(self.commands, start));
-        }
-        let area = extent(attachments[0].drawn.desc.size).into();
-        let mut info = vk::RenderingInfo::default()
-            .render_area(area)
-            .layer_count(1)
-            .color_attachments(colour.as_slice());
-        if let Some(depth) = &depth {
-            info = info.depth_attachment(depth);
-        }
-        // SAFETY: the images are of one size, in the layouts named, and kept by their barriers.
-        unsafe {
-            self.commands.device.raw.cmd_begin_rendering(self.commands.raw, &info);
-            self.commands.device.raw.cmd_set_scissor(self.commands.raw, 0, &[area]);
-        }
-    }
-
-    fn end_rendering(&mut self, attachments: &[Attachment], next: Use) {
-        // SAFETY: it was begun.
-        unsafe { self.commands.device.raw.cmd_end_rendering(self.commands.raw) };
-        for result in attachments.iter().filter_map(|attachment| attachment.result.as_ref()) {
-            self.commands.image_barrier(result, drawing_to(result), next);
-        }
     }
 
     fn record(
         &mut self,
         name: &'static str,
-        format: TargetFormat,
-        size: UVec2,
-        draw: impl FnOnce(&mut Pass) -> Result<()>,
+        pass: impl FnOnce(&mut Commands) -> (Result<()>, Work),
     ) -> Result<()> {
-        self.check_between_passes()?;
         self.queries.begin_pass(self.commands)?;
-        let (device, raw) = (self.commands.device.clone(), self.commands.raw);
-        if let Some(debug) = &device.debug {
-            let label = CString::new(name).unwrap_or_default();
-            // SAFETY: the label is ended below, whatever `draw` returns.
-            unsafe {
-                debug.cmd_begin_debug_utils_label(
-                    raw,
-                    &vk::DebugUtilsLabelEXT::default().label_name(&label),
-                )
-            };
-        }
-        let mut pass = Pass::new(self.commands, format, size);
-        self.is_in_pass = true;
-        let drawn = draw(&mut pass);
-        self.is_in_pass = false;
-        let (draws, triangles) = (pass.draws, pass.triangles);
-        if let Some(debug) = &device.debug {
-            // SAFETY: it was begun above.
-            unsafe { debug.cmd_end_debug_utils_label(raw) };
-        }
-        self.queries.end_pass(self.commands, name, draws, triangles);
-        drawn
+        self.commands.begin_label(name);
+        let stage = std::mem::replace(&mut self.stage, Stage::InPass);
+        let (outcome, work) = pass(self.commands);
+        self.stage = stage;
+        self.commands.end_label();
+        self.queries.end_pass(self.commands, name, work);
+        outcome
     }
 }
 

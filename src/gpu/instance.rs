@@ -1,7 +1,7 @@
 //! The Vulkan instance, and the validation layer's messages.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::{ext, khr, vk};
 
@@ -9,6 +9,13 @@ use super::owned::lock;
 use super::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// Held to make or destroy an instance or a device, and to name an object. The loader does each of
+/// those through one list for the whole process, which it doesn't lock: Vulkan-Loader#200 and #2018.
+pub(super) fn lock_loader() -> MutexGuard<'static, ()> {
+    static LOADER: Mutex<()> = Mutex::new(());
+    lock(&LOADER)
+}
 
 /// Collects the validation layer's errors and warnings. It outlives the [`Gpu`](super::Gpu), so
 /// it also hears of objects that are leaked at the end.
@@ -33,6 +40,7 @@ pub(super) struct Instance {
 
 impl Instance {
     pub fn new(log: Option<ValidationLog>, surface_extensions: &[*const c_char]) -> Result<Self> {
+        let loader = lock_loader();
         let entry = load_vulkan()?;
         // SAFETY: a query with no arguments to get wrong.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
@@ -72,6 +80,7 @@ impl Instance {
                     }
                     other => Error::NoDriver(other.to_string()),
                 })?;
+        drop(loader);
 
         let mut instance = Self { entry, raw, has_debug_names, messenger: None, _log: log.clone() };
         instance.messenger = log.map(|log| instance.listen(&log)).transpose()?;
@@ -98,6 +107,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        let _loader = lock_loader();
         // SAFETY: devices and surfaces hold the instance, so they are gone by now.
         unsafe {
             if let Some(messenger) = self.messenger {

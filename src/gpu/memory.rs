@@ -4,36 +4,72 @@ use std::fmt;
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+use gpu_allocator::{AllocationError, MemoryLocation};
 
+use super::commands::Readers;
 use super::device::Device;
 use super::error::require;
 use super::owned::{Owned, lock};
 use super::{Error, Result};
 
 /// An allocation that gives itself back.
+/// Drivers place and compress a large attachment better in memory of its own.
+const LEAST_DEDICATED_BYTES: u64 = 1 << 20;
+
 pub(super) struct Memory {
     pub allocation: Allocation,
     device: Arc<Device>,
 }
 
 impl Memory {
-    /// `linear` is true of buffers and false of images, which some GPUs must keep apart.
-    pub fn new(
+    /// # Safety
+    /// The image must be this device's, and have been made with this usage.
+    pub unsafe fn for_image(
         device: &Arc<Device>,
         name: &str,
-        requirements: vk::MemoryRequirements,
-        location: MemoryLocation,
-        linear: bool,
+        image: vk::Image,
+        usage: vk::ImageUsageFlags,
     ) -> Result<Self> {
+        use vk::ImageUsageFlags as Flags;
+        // SAFETY: passed on to the caller.
+        let mut requirements = unsafe { device.raw.get_image_memory_requirements(image) };
+        // Only transient images are offered this, which a tiled GPU never has to back with memory.
+        let lazy = device.adapter.memory_types(vk::MemoryPropertyFlags::LAZILY_ALLOCATED);
+        if requirements.memory_type_bits & lazy != 0 {
+            requirements.memory_type_bits &= lazy;
+        }
+        // Drivers compress and place an attachment better in memory of its own.
+        let is_attachment =
+            usage.intersects(Flags::COLOR_ATTACHMENT | Flags::DEPTH_STENCIL_ATTACHMENT);
+        let allocation_scheme = match is_attachment && requirements.size >= LEAST_DEDICATED_BYTES {
+            true => AllocationScheme::DedicatedImage(image),
+            false => AllocationScheme::GpuAllocatorManaged,
+        };
+        let location = MemoryLocation::GpuOnly;
+        Self::new(
+            device,
+            AllocationCreateDesc { name, requirements, location, linear: false, allocation_scheme },
+        )
+    }
+
+    fn new(device: &Arc<Device>, mut wish: AllocationCreateDesc) -> Result<Self> {
         #[cfg(test)]
         super::queue::faults::strike(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)?;
-        check_size(device, name, requirements.size)?;
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let wish = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        let allocation = lock(&device.allocator).allocate(&wish)?;
-        Ok(Self { allocation, device: device.clone() })
+        check_size(device, wish.name, wish.requirements.size)?;
+        let mut allocator = lock(&device.allocator);
+        let mut allocation = allocator.allocate(&wish);
+        // When a small card is full, the system's memory is slower but still works.
+        let on_card = device.adapter.memory_types(vk::MemoryPropertyFlags::DEVICE_LOCAL);
+        wish.requirements.memory_type_bits &= !on_card;
+        if matches!(allocation, Err(AllocationError::OutOfMemory))
+            && wish.location == MemoryLocation::GpuOnly
+            && wish.requirements.memory_type_bits != 0
+        {
+            allocation = allocator
+                .allocate(&AllocationCreateDesc { location: MemoryLocation::Unknown, ..wish });
+        }
+        Ok(Self { allocation: allocation?, device: device.clone() })
     }
 }
 
@@ -53,6 +89,7 @@ fn check_size(device: &Device, name: &str, bytes: u64) -> Result<()> {
 pub(super) struct RawBuffer {
     pub handle: Owned<vk::Buffer>,
     pub size: usize,
+    pub readers: Readers,
     memory: Memory,
 }
 
@@ -71,10 +108,18 @@ impl RawBuffer {
         unsafe {
             let handle = Owned::new(device, name, device.raw.create_buffer(&info, None)?);
             let requirements = device.raw.get_buffer_memory_requirements(handle.raw);
-            let memory = Memory::new(device, name, requirements, location, true)?;
+            let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+            let wish = AllocationCreateDesc {
+                name,
+                requirements,
+                location,
+                linear: true,
+                allocation_scheme,
+            };
+            let memory = Memory::new(device, wish)?;
             let allocation = &memory.allocation;
             device.raw.bind_buffer_memory(handle.raw, allocation.memory(), allocation.offset())?;
-            Ok(Self { handle, size, memory })
+            Ok(Self { handle, size, readers: Readers::default(), memory })
         }
     }
 
@@ -89,48 +134,5 @@ impl RawBuffer {
 impl fmt::Debug for RawBuffer {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("RawBuffer").field("size", &self.size).finish_non_exhaustive()
-    }
-}
-
-/// Memory for one submission's short-lived data: staged uploads, and vertices drawn from a slice.
-#[derive(Default)]
-pub(super) struct Arena {
-    blocks: Vec<RawBuffer>,
-    /// Bytes taken from the last block.
-    used: usize,
-}
-
-impl Arena {
-    const BLOCK_BYTES: usize = 1 << 20;
-    /// Enough for any vertex, index or texel.
-    const ALIGNMENT: usize = 16;
-
-    /// Copies the bytes in, and says where they are.
-    pub fn push(&mut self, device: &Arc<Device>, bytes: &[u8]) -> Result<(vk::Buffer, u64)> {
-        let mut start = self.used.next_multiple_of(Self::ALIGNMENT);
-        if self.blocks.last().is_none_or(|block| start + bytes.len() >= block.size) {
-            use vk::BufferUsageFlags as Flags;
-            let usage = Flags::TRANSFER_SRC | Flags::VERTEX_BUFFER | Flags::INDEX_BUFFER;
-            let size = bytes.len().max(Self::BLOCK_BYTES);
-            self.blocks.push(RawBuffer::new(
-                device,
-                "staged data",
-                size,
-                usage,
-                MemoryLocation::CpuToGpu,
-            )?);
-            start = 0;
-        }
-        self.used = start + bytes.len();
-        let last = self.blocks.len() - 1;
-        self.blocks[last].mapped()?[start..self.used].copy_from_slice(bytes);
-        Ok((self.blocks[last].handle.raw, start as u64))
-    }
-
-    /// Call only once the GPU has finished. One block stays, since most frames need no more.
-    pub fn reset(&mut self) {
-        self.blocks.retain(|block| block.size == Self::BLOCK_BYTES);
-        self.blocks.truncate(1);
-        self.used = 0;
     }
 }

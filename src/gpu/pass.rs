@@ -7,154 +7,137 @@ use std::sync::Arc;
 use ash::vk;
 use glam::UVec2;
 
+use super::attachment::{Attachment, TargetFormat};
 use super::buffer::IndexSummary;
 use super::commands::Commands;
 use super::error::require;
-use super::frame::TargetFormat;
-use super::pipeline::{BOTH_STAGES, Compiled, PUSH_CONSTANT_BYTES};
+use super::image::extent;
+use super::layout::{Arguments, chosen};
+use super::pipeline::Compiled;
+use super::queries::Work;
 use super::queue::same_device;
-use super::shader::check_members;
 use super::{
-    Bindings, Block, Error, Index, IndexBuffer, Member, Pipeline, Rate, Result, Topology, Vertex,
+    Bindings, Block, Error, Index, IndexBuffer, Pipeline, Rate, Result, StorageBuffer, Vertex,
     VertexBuffer,
 };
 
 #[derive(Clone, Copy, Default)]
-struct BoundStream {
-    stride: usize,
-    count: u32,
+pub(super) struct BoundStream {
+    pub stride: usize,
+    pub count: u32,
 }
 
 /// One named, timed run of draws. As in Vulkan, what is set stays set until it is set again.
 pub struct Pass<'a> {
-    commands: &'a mut Commands,
-    target: TargetFormat,
-    size: UVec2,
-    pipeline: Option<Arc<Compiled>>,
-    set: vk::DescriptorSet,
-    /// The struct last pushed, once it is known to suit the pipeline.
-    pushed: Option<&'static [Member]>,
+    pub(super) commands: &'a mut Commands,
+    attachments: &'a [Attachment],
+    format: &'a TargetFormat,
+    pub(super) pipeline: Option<Arc<Compiled>>,
+    arguments: Arguments,
     streams: Vec<BoundStream>,
     indices: Option<IndexSummary>,
-    pub(super) draws: u32,
-    pub(super) triangles: u64,
+    /// Mesa 22's lavapipe ignores the index buffer's offset in an indirect draw, and a slice has one.
+    pub(super) are_indices_sliced: bool,
+    pub(super) work: Work,
 }
 
 impl<'a> Pass<'a> {
-    pub(super) fn new(commands: &'a mut Commands, target: TargetFormat, size: UVec2) -> Self {
-        let (pipeline, set, pushed, streams, indices) = Default::default();
-        let mut pass = Self {
+    pub(super) fn new(
+        commands: &'a mut Commands,
+        attachments: &'a [Attachment],
+        format: &'a TargetFormat,
+    ) -> Self {
+        let size = attachments[0].drawn.desc.size;
+        let [width, height] = size.as_vec2().to_array();
+        // A negative height turns Vulkan's y, which points down, up.
+        let viewport =
+            vk::Viewport::default().y(height).width(width).height(-height).max_depth(1.0);
+        // SAFETY: the command buffer is recording, and both are the target's size.
+        unsafe {
+            commands.device.raw.cmd_set_viewport(commands.raw, 0, &[viewport]);
+            commands.device.raw.cmd_set_scissor(commands.raw, 0, &[extent(size).into()]);
+        }
+        let arguments = Arguments::new(vk::PipelineBindPoint::GRAPHICS);
+        let (pipeline, streams, indices, are_indices_sliced, work) = Default::default();
+        Self {
             commands,
-            target,
-            size,
+            attachments,
+            format,
             pipeline,
-            set,
-            pushed,
+            arguments,
             streams,
             indices,
-            draws: 0,
-            triangles: 0,
-        };
-        pass.widen_viewport(1.0);
-        pass
+            are_indices_sliced,
+            work,
+        }
     }
 
     /// The size of what is being drawn to, in pixels.
     pub fn size(&self) -> UVec2 {
-        self.size
+        self.attachments[0].drawn.desc.size
     }
 
-    /// Makes the viewport this many times the target, about its centre, or as near as the device
-    /// allows. Returns the factor, by which clip-space x and y must then be divided.
-    pub(crate) fn widen_viewport(&mut self, factor: f32) -> f32 {
-        let limit = UVec2::from(self.commands.device.adapter.limits.max_viewport_dimensions);
-        let factor = factor.min((limit / self.size).min_element() as f32).max(1.0);
-        let (centre, size) = (self.size.as_vec2() / 2.0, self.size.as_vec2() * factor);
-        // A negative height turns Vulkan's y, which points down, up.
-        let viewport = vk::Viewport::default()
-            .x(centre.x - size.x / 2.0)
-            .y(centre.y + size.y / 2.0)
-            .width(size.x)
-            .height(-size.y)
-            .max_depth(1.0);
-        // SAFETY: the command buffer is recording, and the viewport is within the limit.
-        unsafe { self.commands.device.raw.cmd_set_viewport(self.commands.raw, 0, &[viewport]) };
-        factor
+    /// Confines later draws to a rectangle of pixels, counted from the top left.
+    pub fn scissor(&mut self, origin: UVec2, size: UVec2) {
+        let origin = origin.min(self.size());
+        let offset = vk::Offset2D { x: origin.x as i32, y: origin.y as i32 };
+        let area = vk::Rect2D { offset, extent: extent(size.min(self.size() - origin)) };
+        // SAFETY: the rectangle lies within the target.
+        unsafe { self.commands.device.raw.cmd_set_scissor(self.commands.raw, 0, &[area]) };
     }
 
     /// Chooses the pipeline, and with it the bindings that it was made with. Push constants must
     /// be given after this.
     pub fn pipeline(&mut self, pipeline: &Pipeline) -> Result<()> {
         let compiled = &pipeline.0;
-        if !self.pipeline.as_ref().is_some_and(|current| Arc::ptr_eq(current, compiled)) {
-            same_device(&self.commands.device, &compiled.handle.device)?;
-            let name = &compiled.name;
-            require!(
-                compiled.target == self.target,
-                Misuse,
-                "`{name}` was made for another kind of canvas"
-            );
-            self.commands.keep(compiled);
-            let (device, point) = (&self.commands.device.raw, vk::PipelineBindPoint::GRAPHICS);
-            // SAFETY: the pipeline suits the target, and is kept alive.
-            unsafe { device.cmd_bind_pipeline(self.commands.raw, point, compiled.handle.raw) };
-            self.pipeline = Some(compiled.clone());
-            self.pushed = None;
-        }
-        compiled.bindings.as_ref().map_or(Ok(()), |bindings| self.bindings(bindings))
+        same_device(&self.commands.device, &compiled.handle.device)?;
+        require!(
+            compiled.target == *self.format,
+            Misuse,
+            "`{}` was made for another kind of canvas or target",
+            compiled.layout.name
+        );
+        self.arguments.choose(self.commands, compiled.handle.raw, &compiled.layout)?;
+        self.commands.keep(compiled);
+        self.pipeline = Some(compiled.clone());
+        compiled.layout.bindings.as_ref().map_or(Ok(()), |bindings| self.bindings(bindings))
     }
 
     /// Swaps the pipeline's bindings for others of the same kinds, such as another texture.
     pub fn bindings(&mut self, bindings: &Bindings) -> Result<()> {
-        let (pipeline, set) = (chosen(&self.pipeline)?, &bindings.0);
-        same_device(&self.commands.device, &set.layout.device)?;
-        let alike = pipeline
-            .bindings
-            .as_ref()
-            .is_some_and(|own| Arc::ptr_eq(&own.0, set) || own.0.slots == set.slots);
-        require!(alike, Mismatch, "`{}` was made with other kinds of bindings", pipeline.name);
-        if self.set != set.raw {
-            self.set = set.raw;
-            self.commands.keep(set);
-            let (device, point) = (&self.commands.device.raw, vk::PipelineBindPoint::GRAPHICS);
-            // SAFETY: identically defined layouts are compatible, and the set is kept alive.
-            unsafe {
-                device.cmd_bind_descriptor_sets(
-                    self.commands.raw,
-                    point,
-                    pipeline.layout.raw,
-                    0,
-                    &[set.raw],
-                    &[],
-                )
-            };
-        }
-        Ok(())
+        self.arguments.bind(self.commands, bindings)
     }
 
     /// Sets the push constants, which are held against the shaders' block.
     pub fn push<T: Block>(&mut self, value: &T) -> Result<()> {
-        let pipeline = chosen(&self.pipeline)?;
-        let size = size_of::<T>();
-        require!(
-            (4..=PUSH_CONSTANT_BYTES).contains(&size) && size.is_multiple_of(4),
-            Unsupported,
-            "push constants are up to 128 bytes, in fours, and `{}` has {size}: use a `UniformBuffer`",
-            T::NAME
-        );
-        if !self.pushed.is_some_and(|checked| std::ptr::eq(checked, T::MEMBERS)) {
-            pipeline
-                .push_constants
-                .iter()
-                .try_for_each(|block| check_members(block, T::MEMBERS))?;
-            self.pushed = Some(T::MEMBERS);
-        }
-        let (device, bytes) = (&self.commands.device.raw, bytemuck::bytes_of(value));
-        // SAFETY: the bytes lie in the layout's one range.
-        unsafe {
-            device.cmd_push_constants(self.commands.raw, pipeline.layout.raw, BOTH_STAGES, 0, bytes)
-        };
-        Ok(())
+        self.arguments.push(self.commands, value)
+    }
+
+    /// Sets the block at `set = 1, binding = 0` for the draws that follow, in this pass and later
+    /// ones. Each value gets a copy of its own, of up to 16 KiB.
+    pub fn uniforms<T: Block>(&mut self, value: &T) -> Result<()> {
+        self.commands.set_uniforms(value)
+    }
+
+    /// The command buffer, inside a rendering. What you bind with it is unknown to this pass.
+    pub fn raw(&mut self) -> vk::CommandBuffer {
+        self.commands.raw
+    }
+
+    /// Feeds a stream from a storage buffer, starting at one of its items.
+    pub fn vertex_storage<V: Vertex>(
+        &mut self,
+        stream: u32,
+        buffer: &StorageBuffer<V>,
+        first: u32,
+    ) -> Result<()> {
+        same_device(&self.commands.device, &buffer.raw.handle.device)?;
+        let (stride, count) = (size_of::<V>(), buffer.count());
+        require!(first < count, OutOfBounds, "item {first} of {count}");
+        self.commands.keep(&buffer.raw);
+        self.commands.reading.push(buffer.raw.readers.clone());
+        let place = (buffer.raw.handle.raw, u64::from(first) * stride as u64);
+        self.bind_stream(stream, place, BoundStream { stride, count: count - first })
     }
 
     /// Feeds a stream from a buffer.
@@ -175,7 +158,7 @@ impl<'a> Pass<'a> {
         )
     }
 
-    fn bind_stream(
+    pub(super) fn bind_stream(
         &mut self,
         stream: u32,
         (buffer, offset): (vk::Buffer, u64),
@@ -209,11 +192,16 @@ impl<'a> Pass<'a> {
     pub fn index_slice<I: Index>(&mut self, indices: &[I]) -> Result<()> {
         let place = self.commands.stage(bytemuck::cast_slice(indices))?;
         self.bind_indices(place, IndexSummary::of(indices));
+        self.are_indices_sliced = true;
         Ok(())
     }
 
-    fn bind_indices(&mut self, (buffer, offset): (vk::Buffer, u64), summary: IndexSummary) {
-        self.indices = Some(summary);
+    pub(super) fn bind_indices(
+        &mut self,
+        (buffer, offset): (vk::Buffer, u64),
+        summary: IndexSummary,
+    ) {
+        (self.indices, self.are_indices_sliced) = (Some(summary), false);
         // SAFETY: the buffer lives as long as the commands.
         unsafe {
             self.commands.device.raw.cmd_bind_index_buffer(
@@ -244,18 +232,8 @@ impl<'a> Pass<'a> {
     /// Draws a range of the indices, once for each of a range of instances. Every index must name
     /// a vertex, even those outside the range.
     pub fn draw_indexed(&mut self, indices: Range<u32>, instances: Range<u32>) -> Result<()> {
-        let bound =
-            self.indices.ok_or_else(|| Error::Misuse("no indices have been given".into()))?;
-        require!(indices.end <= bound.count, OutOfBounds, "indices {indices:?} of {}", bound.count);
-        require!(
-            !bound.has_restart || chosen(&self.pipeline)?.primitive_restart,
-            OutOfBounds,
-            "the indices hold the restart value, and the pipeline has no `primitive_restart`"
-        );
-        let limit = self.commands.device.adapter.limits.max_draw_indexed_index_value;
-        let largest = bound.vertices_needed.saturating_sub(1);
-        require!(largest <= limit, Unsupported, "index {largest} is over its limit of {limit}");
-        let (count, copies) = self.prepare(&indices, bound.vertices_needed, &instances)?;
+        let vertices_needed = self.check_indices(&indices)?;
+        let (count, copies) = self.prepare(&indices, vertices_needed, &instances)?;
         let device = &self.commands.device.raw;
         // SAFETY: the range lies in the indices, and `prepare` has checked the largest of them.
         unsafe {
@@ -288,6 +266,22 @@ impl<'a> Pass<'a> {
         self.draw_indexed(0..indices.len() as u32, 0..1)
     }
 
+    /// Checks that these indices are there, and returns how many vertices they need.
+    pub(super) fn check_indices(&self, indices: &Range<u32>) -> Result<u32> {
+        let bound =
+            self.indices.ok_or_else(|| Error::Misuse("no indices have been given".into()))?;
+        require!(indices.end <= bound.count, OutOfBounds, "indices {indices:?} of {}", bound.count);
+        require!(
+            !bound.has_restart || chosen(&self.pipeline)?.primitive_restart,
+            OutOfBounds,
+            "the indices hold the restart value, and the pipeline has no `primitive_restart`"
+        );
+        let limit = self.commands.device.adapter.limits.max_draw_indexed_index_value;
+        let largest = bound.vertices_needed.saturating_sub(1);
+        require!(largest <= limit, Unsupported, "index {largest} is over its limit of {limit}");
+        Ok(bound.vertices_needed)
+    }
+
     /// Checks and counts a draw. Returns the lengths of its two ranges.
     fn prepare(
         &mut self,
@@ -295,16 +289,29 @@ impl<'a> Pass<'a> {
         vertices_needed: u32,
         instances: &Range<u32>,
     ) -> Result<(u32, u32)> {
-        let pipeline = chosen(&self.pipeline)?;
-        let name = &pipeline.name;
         let forwards = corners.start <= corners.end && instances.start <= instances.end;
         require!(forwards, OutOfBounds, "{corners:?} or {instances:?} runs backwards");
-        let has_constants = pipeline.push_constants.is_empty() || self.pushed.is_some();
-        require!(
-            has_constants,
-            Misuse,
-            "`{name}` needs push constants: call `push` after `pipeline`"
-        );
+        self.check_state(vertices_needed, instances.end)?;
+        let (count, copies) = (corners.len() as u32, instances.len() as u32);
+        self.work.commands += 1;
+        self.work.triangles += chosen(&self.pipeline)?.topology.triangles(count, copies);
+        Ok((count, copies))
+    }
+
+    /// Checks that the pipeline has all that it needs, with this much in its streams.
+    pub(super) fn check_state(&mut self, vertices: u32, instances: u32) -> Result<()> {
+        self.arguments.complete(self.commands)?;
+        let pipeline = chosen(&self.pipeline)?;
+        let name = &pipeline.layout.name;
+        let results = self.attachments.iter().filter_map(|it| it.result.as_ref());
+        if let Some(image) =
+            self.arguments.bindings.as_ref().and_then(|it| it.0.samples_any(results))
+        {
+            let target = &image.name;
+            return Err(Error::Misuse(format!(
+                "`{name}` draws to the {target}, so its bindings can't hold that too"
+            )));
+        }
         for (number, stream) in pipeline.streams.iter().enumerate() {
             let BoundStream { stride, count } =
                 self.streams.get(number).copied().unwrap_or_default();
@@ -315,31 +322,19 @@ impl<'a> Pass<'a> {
                 Mismatch,
                 "stream {number} of `{name}` has a stride of {declared}, not {stride}"
             );
-            let needed = if stream.rate == Rate::Vertex { vertices_needed } else { instances.end };
+            let needed = if stream.rate == Rate::Vertex { vertices } else { instances };
             require!(
                 needed <= count,
                 OutOfBounds,
                 "`{name}` reads {needed} items of the {count} in stream {number}"
             );
         }
-        let (count, copies) = (corners.len() as u32, instances.len() as u32);
-        let triangles = match pipeline.topology {
-            Topology::TriangleList => count / 3,
-            Topology::TriangleStrip => count.saturating_sub(2),
-            _ => 0,
-        };
-        self.draws += 1;
-        self.triangles += u64::from(triangles) * u64::from(copies);
-        Ok((count, copies))
+        Ok(())
     }
 }
 
 impl fmt::Debug for Pass<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Pass").field("draws", &self.draws).finish_non_exhaustive()
+        formatter.debug_struct("Pass").field("draws", &self.work.commands).finish_non_exhaustive()
     }
-}
-
-fn chosen(pipeline: &Option<Arc<Compiled>>) -> Result<&Compiled> {
-    pipeline.as_deref().ok_or_else(|| Error::Misuse("choose a pipeline first".into()))
 }

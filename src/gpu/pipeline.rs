@@ -4,87 +4,19 @@ use std::fmt;
 use std::sync::Arc;
 
 use ash::vk;
-use spirq::prelude::{ExecutionModel, SpirvType};
-use spirq::ty::StructType;
+use spirq::prelude::ExecutionModel;
 
+use super::attachment::TargetFormat;
 use super::device::Device;
 use super::error::require;
-use super::frame::TargetFormat;
+use super::layout::Layout;
 use super::owned::Owned;
-use super::queue::same_device;
-use super::{Bindings, Canvas, Declaration, Gpu, Result, Shader, Stream, Target};
-
-pub(super) const BOTH_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-    vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
-);
-
-/// All that every device promises.
-pub(super) const PUSH_CONSTANT_BYTES: usize = 128;
-
-/// How vertices are joined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Topology {
-    /// Each is a point. The vertex shader must set `gl_PointSize`.
-    Points,
-    /// Each two make a line.
-    LineList,
-    /// Each makes a line with the one before.
-    LineStrip,
-    /// Each three make a triangle.
-    #[default]
-    TriangleList,
-    /// Each makes a triangle with the two before.
-    TriangleStrip,
-}
-
-/// Which side of a triangle is not drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Cull {
-    /// Both are drawn.
-    #[default]
-    None,
-    /// The back.
-    Back,
-    /// The front.
-    Front,
-}
-
-/// The way round that a triangle's corners run, as the viewer sees them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Winding {
-    /// Against the clock.
-    #[default]
-    CounterClockwise,
-    /// With the clock.
-    Clockwise,
-}
-
-/// What is done with depth. It is reversed: 1 is nearest, and a frame starts at 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Depth {
-    /// Drawn over everything.
-    Ignore,
-    /// Hidden by what is nearer, but hides nothing.
-    Test,
-    /// Solid.
-    #[default]
-    TestAndWrite,
-}
-
-/// How a colour is combined with what is already there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Blend {
-    /// It replaces it.
-    #[default]
-    Opaque,
-    /// It covers it by its alpha.
-    Alpha,
-    /// It is added, as light is, whatever its alpha.
-    Additive,
-    /// It replaces as many of a pixel's samples as its alpha says, so it needs no sorting. That
-    /// gives cut-outs a smooth edge, if there are several samples.
-    Coverage,
-}
+use super::specialization::Specialization;
+use super::state::{assembly_state, blend_state, depth_stencil_state, rasterization_state};
+use super::{
+    Bindings, Blend, Canvas, Constant, Cull, Declaration, Depth, Result, Shader, Stencil, Stream,
+    Target, Topology, Winding,
+};
 
 /// Everything that a pipeline fixes. Clip space has y up.
 #[derive(Clone, Default)]
@@ -95,7 +27,9 @@ pub struct PipelineDesc<'a> {
     pub vertex_shader: &'a [u8],
     /// Likewise.
     pub fragment_shader: &'a [u8],
-    /// Values for both shaders' specialization constants, by `constant_id`.
+    /// Values for the shaders' specialization constants, by name.
+    pub specialization: &'a [(&'a str, Constant)],
+    /// The same by `constant_id`, for SPIR-V that has been stripped of its names.
     pub constants: &'a [u32],
     /// What the vertex shader is fed.
     pub declaration: Declaration,
@@ -113,6 +47,8 @@ pub struct PipelineDesc<'a> {
     pub wireframe: bool,
     /// What is done with depth.
     pub depth: Depth,
+    /// What is done with the stencil, which only a target can have.
+    pub stencil: Option<Stencil>,
     /// How colours are combined.
     pub blend: Blend,
 }
@@ -123,11 +59,8 @@ pub struct Pipeline(pub(super) Arc<Compiled>);
 
 pub(super) struct Compiled {
     pub handle: Owned<vk::Pipeline>,
-    pub layout: Owned<vk::PipelineLayout>,
-    pub name: String,
+    pub layout: Arc<Layout>,
     pub target: TargetFormat,
-    pub bindings: Option<Bindings>,
-    pub push_constants: Vec<StructType>,
     pub streams: Vec<Stream>,
     pub topology: Topology,
     pub primitive_restart: bool,
@@ -136,53 +69,50 @@ pub(super) struct Compiled {
 impl Pipeline {
     /// Compiles a pipeline that draws to this canvas, or to any with as many samples.
     pub fn new(canvas: &Canvas, desc: &PipelineDesc) -> Result<Self> {
-        Self::compile(&canvas.gpu().device, canvas.format(), desc)
+        Self::compile(&canvas.gpu().device, &canvas.format, desc)
     }
 
-    /// Compiles a pipeline that draws into a texture.
-    pub(crate) fn for_target(gpu: &Gpu, target: &Target, desc: &PipelineDesc) -> Result<Self> {
-        Self::compile(&gpu.device, target.format(), desc)
+    /// Compiles a pipeline that draws to this target, or to any with its formats and samples.
+    pub fn for_target(target: &Target, desc: &PipelineDesc) -> Result<Self> {
+        Self::compile(&target.gpu.device, &target.format, desc)
     }
 
-    fn compile(device: &Arc<Device>, target: TargetFormat, desc: &PipelineDesc) -> Result<Self> {
+    fn compile(device: &Arc<Device>, target: &TargetFormat, desc: &PipelineDesc) -> Result<Self> {
         let shaders = [Shader::new(desc.vertex_shader)?, Shader::new(desc.fragment_shader)?];
-        check(device, desc, &shaders)?;
+        let stages = [ExecutionModel::Vertex, ExecutionModel::Fragment];
+        let layout = Layout::new(device, desc.name, &shaders, &stages, desc.bindings)?;
+        check(device, target, desc, &shaders)?;
         let (streams, attributes) = desc.declaration.to_vulkan(device, &shaders[0])?;
-        let layout = create_layout(device, desc)?;
 
         let modules = [create_module(device, &shaders[0])?, create_module(device, &shaders[1])?];
-        let entries: Vec<_> = (0..desc.constants.len() as u32)
-            .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
-            .collect();
-        let constants = vk::SpecializationInfo::default()
-            .map_entries(&entries)
-            .data(bytemuck::cast_slice(desc.constants));
-        let stage = |stage, module: &Owned<vk::ShaderModule>| {
+        let constants =
+            Specialization::for_each(desc.name, &shaders, desc.constants, desc.specialization)?;
+        let constants = [constants[0].to_vulkan(), constants[1].to_vulkan()];
+        let stage = |stage, index: usize| {
             vk::PipelineShaderStageCreateInfo::default()
                 .stage(stage)
-                .module(module.raw)
+                .module(modules[index].raw)
                 .name(c"main")
-                .specialization_info(&constants)
+                .specialization_info(&constants[index])
         };
-        let stages = [
-            stage(vk::ShaderStageFlags::VERTEX, &modules[0]),
-            stage(vk::ShaderStageFlags::FRAGMENT, &modules[1]),
-        ];
+        let stages =
+            [stage(vk::ShaderStageFlags::VERTEX, 0), stage(vk::ShaderStageFlags::FRAGMENT, 1)];
 
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&streams)
             .vertex_attribute_descriptions(&attributes);
-        let assembly = assembly_state(desc);
+        let mut assembly = assembly_state(desc);
+        // Metal always restarts strips, and MoltenVK warns if asked not to. Draws refuse that index.
+        if device.adapter.is_portability && desc.topology.is_strip() {
+            assembly = assembly.primitive_restart_enable(true);
+        }
         let rasterization = rasterization_state(desc);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::from_raw(target.samples))
             .alpha_to_coverage_enable(desc.blend == Blend::Coverage);
-        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(desc.depth != Depth::Ignore)
-            .depth_write_enable(desc.depth == Depth::TestAndWrite)
-            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-        let blends = target.colour.map(|_| blend_state(desc.blend));
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blends.as_slice());
+        let depth = depth_stencil_state(desc);
+        let blends = vec![blend_state(desc.blend); target.colours.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
         // The viewport is set while drawing, so that a resize needs no new pipelines.
         let viewport =
             vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
@@ -190,8 +120,9 @@ impl Pipeline {
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         // With dynamic rendering, the attachments' formats stand in for a render pass.
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(target.colour.as_slice())
-            .depth_attachment_format(target.depth.unwrap_or_default());
+            .color_attachment_formats(&target.colours)
+            .depth_attachment_format(target.depth.unwrap_or_default())
+            .stencil_attachment_format(target.stencil().unwrap_or_default());
 
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
@@ -203,19 +134,15 @@ impl Pipeline {
             .depth_stencil_state(&depth)
             .color_blend_state(&blend)
             .dynamic_state(&dynamic)
-            .layout(layout.raw)
+            .layout(layout.handle.raw)
             .push_next(&mut rendering);
         // SAFETY: the description has been checked against the shaders and the device.
-        let created = unsafe {
-            device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
-        };
+        let created =
+            unsafe { device.raw.create_graphics_pipelines(device.pipeline_cache(), &[info], None) };
         Ok(Self(Arc::new(Compiled {
             handle: Owned::new(device, desc.name, created.map_err(|(_, error)| error)?[0]),
             layout,
-            name: desc.name.into(),
-            target,
-            bindings: desc.bindings.cloned(),
-            push_constants: shaders.iter().filter_map(Shader::push_constants).cloned().collect(),
+            target: target.clone(),
             streams: desc.declaration.streams().to_vec(),
             topology: desc.topology,
             primitive_restart: desc.primitive_restart,
@@ -231,102 +158,49 @@ impl fmt::Debug for PipelineDesc<'_> {
 
 impl fmt::Debug for Pipeline {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Pipeline").field("name", &self.0.name).finish_non_exhaustive()
+        formatter
+            .debug_struct("Pipeline")
+            .field("name", &self.0.layout.name)
+            .finish_non_exhaustive()
     }
 }
 
-fn check(device: &Arc<Device>, desc: &PipelineDesc, shaders: &[Shader; 2]) -> Result<()> {
+fn check(
+    device: &Device,
+    target: &TargetFormat,
+    desc: &PipelineDesc,
+    shaders: &[Shader; 2],
+) -> Result<()> {
     let name = desc.name;
-    if let Some(bindings) = desc.bindings {
-        same_device(device, &bindings.0.layout.device)?;
-    }
-    for (shader, stage) in shaders.iter().zip([ExecutionModel::Vertex, ExecutionModel::Fragment]) {
-        let found = shader.stage;
-        require!(
-            found == stage,
-            Shader,
-            "`{name}` has a {found:?} shader where its {stage:?} shader belongs"
-        );
-        shader.check_bindings(desc.bindings.map_or(&[], |bindings| &bindings.0.slots))?;
-        let pushed = shader.push_constants().and_then(StructType::nbyte).unwrap_or(0);
-        require!(
-            pushed <= PUSH_CONSTANT_BYTES,
-            Unsupported,
-            "`{name}` has over 128 bytes of push constants"
-        );
-    }
     shaders[1].check_fed_by(&shaders[0])?;
     require!(
         desc.topology != Topology::Points || shaders[0].sets_point_size,
         Mismatch,
         "`{name}` draws points, so its vertex shader must set `gl_PointSize`"
     );
-    let is_strip = matches!(desc.topology, Topology::LineStrip | Topology::TriangleStrip);
-    require!(is_strip || !desc.primitive_restart, Misuse, "`{name}`: only strips can restart");
+    require!(
+        desc.topology.is_strip() || !desc.primitive_restart,
+        Misuse,
+        "`{name}`: only strips can restart"
+    );
     require!(device.adapter.info.has_wireframe || !desc.wireframe, Unsupported, "wireframe");
+    let has_stencil = desc.stencil.is_none() || target.stencil().is_some();
+    require!(has_stencil, Misuse, "`{name}` needs a target with `TargetDepth::WithStencil`");
+    if matches!(desc.blend, Blend::Alpha | Blend::Additive) {
+        for &format in &target.colours {
+            let features = device.format_properties(format).optimal_tiling_features;
+            let can_blend = features.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND);
+            require!(can_blend, Unsupported, "`{name}` blends into {format:?}");
+        }
+    }
     Ok(())
 }
 
-fn create_module(device: &Arc<Device>, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
+pub(super) fn create_module(
+    device: &Arc<Device>,
+    shader: &Shader,
+) -> Result<Owned<vk::ShaderModule>> {
     let info = vk::ShaderModuleCreateInfo::default().code(&shader.words);
     // SAFETY: the words have been parsed as SPIR-V.
     Ok(Owned::new(device, "shader", unsafe { device.raw.create_shader_module(&info, None) }?))
-}
-
-fn create_layout(device: &Arc<Device>, desc: &PipelineDesc) -> Result<Owned<vk::PipelineLayout>> {
-    let set = desc.bindings.map(|bindings| bindings.0.layout.raw);
-    let pushed = [vk::PushConstantRange {
-        stage_flags: BOTH_STAGES,
-        offset: 0,
-        size: PUSH_CONSTANT_BYTES as u32,
-    }];
-    let info = vk::PipelineLayoutCreateInfo::default()
-        .set_layouts(set.as_slice())
-        .push_constant_ranges(&pushed);
-    // SAFETY: the set's layout is this device's.
-    Ok(Owned::new(device, desc.name, unsafe { device.raw.create_pipeline_layout(&info, None) }?))
-}
-
-fn assembly_state(desc: &PipelineDesc) -> vk::PipelineInputAssemblyStateCreateInfo<'static> {
-    vk::PipelineInputAssemblyStateCreateInfo::default()
-        .primitive_restart_enable(desc.primitive_restart)
-        .topology(match desc.topology {
-            Topology::Points => vk::PrimitiveTopology::POINT_LIST,
-            Topology::LineList => vk::PrimitiveTopology::LINE_LIST,
-            Topology::LineStrip => vk::PrimitiveTopology::LINE_STRIP,
-            Topology::TriangleList => vk::PrimitiveTopology::TRIANGLE_LIST,
-            Topology::TriangleStrip => vk::PrimitiveTopology::TRIANGLE_STRIP,
-        })
-}
-
-fn rasterization_state(desc: &PipelineDesc) -> vk::PipelineRasterizationStateCreateInfo<'static> {
-    vk::PipelineRasterizationStateCreateInfo::default()
-        .line_width(1.0)
-        .polygon_mode(if desc.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
-        .cull_mode(match desc.cull {
-            Cull::None => vk::CullModeFlags::NONE,
-            Cull::Back => vk::CullModeFlags::BACK,
-            Cull::Front => vk::CullModeFlags::FRONT,
-        })
-        .front_face(match desc.front {
-            Winding::CounterClockwise => vk::FrontFace::COUNTER_CLOCKWISE,
-            Winding::Clockwise => vk::FrontFace::CLOCKWISE,
-        })
-}
-
-fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState {
-    use vk::BlendFactor as Factor;
-    let state = vk::PipelineColorBlendAttachmentState::default()
-        .color_write_mask(vk::ColorComponentFlags::RGBA);
-    let (new, old) = match blend {
-        Blend::Opaque | Blend::Coverage => return state,
-        Blend::Alpha => (Factor::SRC_ALPHA, Factor::ONE_MINUS_SRC_ALPHA),
-        Blend::Additive => (Factor::ONE, Factor::ONE),
-    };
-    state
-        .blend_enable(true)
-        .src_color_blend_factor(new)
-        .dst_color_blend_factor(old)
-        .src_alpha_blend_factor(Factor::ZERO)
-        .dst_alpha_blend_factor(Factor::ONE)
 }

@@ -8,13 +8,13 @@ use ash::vk;
 
 use super::adapter::Adapter;
 use super::barrier::Use;
-use super::bindings::Samplers;
 use super::commands::Commands;
 use super::device::Device;
 use super::error::require;
 use super::instance::Instance;
 use super::owned::lock;
-use super::{DeviceInfo, Error, Result, ValidationLog};
+use super::sampler::Samplers;
+use super::{ComputePass, DeviceInfo, Error, Result, ValidationLog};
 
 /// How to open a GPU.
 #[derive(Clone, Debug, Default)]
@@ -67,6 +67,19 @@ impl Gpu {
         ResourceUsage { objects: self.device.live_objects.load(Relaxed), bytes }
     }
 
+    /// Runs compute shaders outside any frame, and waits for them.
+    pub fn compute(&self, dispatch: impl FnOnce(&mut ComputePass) -> Result<()>) -> Result<()> {
+        let mut commands = self.begin()?;
+        ComputePass::run(&mut commands, dispatch).0?;
+        self.submit(commands, &[], &[])?.wait()
+    }
+
+    /// The way out, for what this layer doesn't wrap. All that you do with them is `unsafe`, and
+    /// what you make must be destroyed before the last clone of this `Gpu` is.
+    pub fn raw(&self) -> (&ash::Instance, vk::PhysicalDevice, &ash::Device) {
+        (&self.device.instance.raw, self.device.adapter.raw, &self.device.raw)
+    }
+
     pub(super) fn begin(&self) -> Result<Commands> {
         let spare = lock(&self.spare).pop();
         let mut commands = spare.map_or_else(|| Commands::new(&self.device), Ok)?;
@@ -84,7 +97,7 @@ impl Gpu {
 
     pub(super) fn submit(
         &self,
-        commands: Commands,
+        mut commands: Commands,
         wait: &[vk::SemaphoreSubmitInfo],
         signal: &[vk::SemaphoreSubmitInfo],
     ) -> Result<Submission> {
@@ -94,9 +107,13 @@ impl Gpu {
             return Err(Error::DeviceLost);
         }
         let fence = commands.fence.raw;
+        commands.reading.clear();
         let mut batch = Vec::from_iter(lock(&self.uploads).take());
         if let Some(uploads) = batch.first_mut() {
-            uploads.buffer_barrier(Use::CopyTarget, Use::DrawInput);
+            uploads.buffer_barrier(
+                &[Use::CopyTarget],
+                &[Use::BufferRead, Use::Storage, Use::CopySource],
+            );
             // Should they not arrive, later frames would read buffers that were never filled.
             self.device.is_lost.store(true, Relaxed);
         }
@@ -120,6 +137,13 @@ impl Gpu {
         unsafe { self.device.raw.queue_submit2(*queue, &[info], fence) }?;
         self.device.is_lost.store(false, Relaxed);
         Ok(Submission { gpu: self.clone(), batch, fence })
+    }
+}
+
+/// Clones are equal. Two that were opened apart are not, even on one device.
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.device, &other.device)
     }
 }
 

@@ -3,17 +3,15 @@
 use std::io::Cursor;
 
 use spirq::prelude::*;
-use spirq::spirv::Dim;
 use spirq::ty::{ScalarType, StructType};
 use spirq::var::InterfaceLocation;
 
-use super::bindings::Slot;
 use super::error::require;
 use super::spirv::Code;
 use super::vertex::Numeric;
 use super::{Block, Error, Member, Result, Scalar};
 
-/// A vertex or fragment shader, whose entry point is `main`.
+/// A vertex, fragment or compute shader, whose entry point is `main`.
 ///
 /// Its interface is checked against everything that it is given. Its code is trusted to be valid
 /// SPIR-V, as a compiler makes it.
@@ -23,10 +21,12 @@ pub struct Shader {
     pub(super) stage: ExecutionModel,
     pub(super) inputs: Vec<Input>,
     pub(super) sets_point_size: bool,
+    /// A compute shader's, if it is written as numbers.
+    pub(super) workgroup_size: Option<[u32; 3]>,
     /// What a vertex shader writes, or a fragment shader reads.
     varyings: Vec<Varying>,
-    /// Descriptors and push constants.
-    resources: Vec<Variable>,
+    /// Descriptors, push constants and specialization constants.
+    pub(super) resources: Vec<Variable>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ impl Shader {
                 "it needs the optional capability {capability}, which escarp doesn't turn on"
             )));
         }
-        let sets_point_size = code.sets_point_size();
+        let (sets_point_size, workgroup_size) = (code.sets_point_size(), code.workgroup_size());
         let entry =
             (ReflectConfig::new().spv(code.for_reflection(&words)).ref_all_rscs(true).reflect())
                 .map_err(|error| bad(&error))?
@@ -96,14 +96,19 @@ impl Shader {
                     let name = name.clone().unwrap_or_default();
                     varyings.push(Varying { name, location: *location, shape: shape(ty) });
                 }
-                Variable::Descriptor { .. } | Variable::PushConstant { .. } => {
-                    resources.push(variable)
-                }
-                _ => {}
+                _ => resources.push(variable),
             }
         }
         inputs.sort_by_key(|input| input.location);
-        Ok(Self { words, stage: entry.exec_model, inputs, sets_point_size, varyings, resources })
+        Ok(Self {
+            words,
+            stage: entry.exec_model,
+            inputs,
+            sets_point_size,
+            workgroup_size,
+            varyings,
+            resources,
+        })
     }
 
     /// The names of the uniform and push-constant blocks that it reads.
@@ -119,7 +124,13 @@ impl Shader {
     }
 
     fn blocks(&self) -> impl Iterator<Item = &StructType> {
-        self.resources.iter().filter_map(|variable| variable.ty().as_struct())
+        let is_storage = |variable: &&Variable| {
+            matches!(
+                variable,
+                Variable::Descriptor { desc_ty: DescriptorType::StorageBuffer(_), .. }
+            )
+        };
+        self.resources.iter().filter(move |it| !is_storage(it)).filter_map(|it| it.ty().as_struct())
     }
 
     pub(super) fn push_constants(&self) -> Option<&StructType> {
@@ -140,44 +151,10 @@ impl Shader {
         }
         Ok(())
     }
-
-    pub(super) fn check_bindings(&self, slots: &[Slot]) -> Result<()> {
-        for variable in &self.resources {
-            let Variable::Descriptor { desc_bind, desc_ty, ty, nbind, .. } = variable else {
-                continue;
-            };
-            let (set, binding) = desc_bind.into_inner();
-            match (slots.get(binding as usize).filter(|_| set == 0 && *nbind == 1), desc_ty, ty) {
-                (
-                    Some(Slot::Uniforms(members)),
-                    DescriptorType::UniformBuffer(),
-                    Type::Struct(block),
-                ) => {
-                    check_members(block, members)?;
-                }
-                (Some(Slot::Texture), _, Type::CombinedImageSampler(texture))
-                    if is_plain(texture) => {}
-                _ => {
-                    return Err(Error::Mismatch(format!(
-                        "the shader reads `{}` at set {set}, binding {binding}, and the pipeline's \
-                         `bindings` have no such thing there (they are set 0: blocks and sampler2Ds)",
-                        variable.name().unwrap_or_default()
-                    )));
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-fn is_plain(texture: &spirq::ty::CombinedImageSamplerType) -> bool {
-    let image = &texture.sampled_image_ty;
-    let is_special = image.is_array || image.is_multisampled || image.is_depth == Some(true);
-    image.dim == Dim::Dim2D && image.scalar_ty == ScalarType::f32() && !is_special
 }
 
 /// A type's kind of number, its components, and its columns.
-fn shape(ty: &Type) -> Option<(Numeric, u32, u32)> {
+pub(super) fn shape(ty: &Type) -> Option<(Numeric, u32, u32)> {
     let (scalar, components, columns) = match ty {
         Type::Scalar(scalar) => (scalar, 1, 1),
         Type::Vector(vector) => (&vector.scalar_ty, vector.nscalar, 1),

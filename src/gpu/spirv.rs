@@ -1,6 +1,6 @@
 //! What reflection leaves out, read from SPIR-V's own instructions.
 
-use spirq::spirv::{BuiltIn, Capability, Decoration, Op};
+use spirq::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op};
 
 const HEADER_WORDS: usize = 5;
 
@@ -17,22 +17,26 @@ const ALWAYS_PRESENT: [Capability; 5] = [
 pub(super) struct Code<'a>(Vec<(Op, &'a [u32])>);
 
 impl<'a> Code<'a> {
-    /// The module with plain constants in place of the logic on specialization constants, which
-    /// the reflection library can't evaluate.
+    /// The module with plain constants in place of the logic on specialization constants, and
+    /// without their vector arithmetic. The reflection library can evaluate neither.
     pub fn for_reflection(&self, words: &[u32]) -> Vec<u32> {
         let boolean = self
             .0
             .iter()
             .find(|(op, _)| *op == Op::TypeBool)
             .and_then(|(_, operands)| operands.first());
+        let is_vector = |kind| self.all(Op::TypeVector).any(|vector| vector.first() == Some(kind));
+        let picks = [Op::Select, Op::CompositeExtract].map(|op| op as u32);
         let mut plain = words[..HEADER_WORDS].to_vec();
         for &(op, operands) in &self.0 {
             let (op, operands) = match (op, operands) {
+                (Op::ExecutionModeId, _) => continue,
+                (Op::SpecConstantOp, [kind, ..]) if is_vector(kind) => continue,
                 (Op::SpecConstantOp, [kind, _, ..]) if Some(kind) == boolean => {
                     (Op::ConstantTrue, &operands[..2])
                 }
                 // The selection's own opcode serves as the number.
-                (Op::SpecConstantOp, [_, _, inner, ..]) if *inner == Op::Select as u32 => {
+                (Op::SpecConstantOp, [_, _, inner, ..]) if picks.contains(inner) => {
                     (Op::Constant, &operands[..3])
                 }
                 other => other,
@@ -81,6 +85,18 @@ impl<'a> Code<'a> {
         };
         self.all(Op::Decorate).any(|it| it.get(1..) == Some(&POINT_SIZE))
             || is_member_used().is_some()
+    }
+
+    pub fn workgroup_size(&self) -> Option<[u32; 3]> {
+        let operands = |op, mode: ExecutionMode| -> Option<[u32; 3]> {
+            self.all(op).find(|it| it.get(1) == Some(&(mode as u32)))?.get(2..)?.try_into().ok()
+        };
+        operands(Op::ExecutionMode, ExecutionMode::LocalSize).or_else(|| {
+            let value =
+                |id| self.all(Op::Constant).find(|it| it.get(1) == Some(&id))?.get(2).copied();
+            let [x, y, z] = operands(Op::ExecutionModeId, ExecutionMode::LocalSizeId)?.map(value);
+            Some([x?, y?, z?])
+        })
     }
 
     fn all(&self, wanted: Op) -> impl Iterator<Item = &'a [u32]> {

@@ -1,6 +1,5 @@
 //! Shows a canvas's finished picture in a window.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use ash::{khr, vk};
@@ -8,18 +7,20 @@ use glam::UVec2;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::adapter::Adapter;
-use super::barrier::Use;
+use super::barrier::{Use, transition};
 use super::commands::Commands;
 use super::device::Device;
 use super::error::require;
-use super::image::{Image, extent, mip_level};
-use super::instance::Instance;
+use super::image::{Image, extent};
 use super::owned::{Owned, lock};
 use super::queue::Submission;
+use super::surface::Surface;
 use super::{Canvas, CanvasOptions, Error, Gpu, GpuOptions, Result};
 
 /// A hidden window may never give up an image, and must not stop the program.
-const ACQUIRE_TIMEOUT_NS: u64 = 1_000_000_000;
+const ACQUIRE_TIMEOUT_NS: u64 = 250_000_000;
+/// A failure that should pass is believed once it has come this often with no picture shown.
+const MOST_FAILURES: u32 = 600;
 
 impl Canvas {
     /// Opens the best GPU that can show pictures in this window, and a canvas that does.
@@ -45,44 +46,12 @@ impl Canvas {
             size: UVec2::ZERO,
             made_for: None,
             vsync: options.vsync,
-            device: gpu.device.clone(),
+            acquired: None,
+            failures: 0,
+            gpu,
             surface,
         });
         Ok(canvas)
-    }
-}
-
-struct Surface {
-    raw: vk::SurfaceKHR,
-    api: khr::surface::Instance,
-    instance: Arc<Instance>,
-    /// The window must outlive its surface.
-    _window: Arc<dyn Any + Send + Sync>,
-}
-
-impl Surface {
-    fn new(
-        window: Arc<impl HasDisplayHandle + HasWindowHandle + Send + Sync + 'static>,
-        options: &GpuOptions,
-    ) -> Result<Self> {
-        let gone = |error| Error::Misuse(format!("the window is not open: {error}"));
-        let display = window.display_handle().map_err(gone)?.as_raw();
-        let handle = window.window_handle().map_err(gone)?.as_raw();
-        let extensions = ash_window::enumerate_required_extensions(display)?;
-        let instance = Arc::new(Instance::new(options.validation.clone(), extensions)?);
-        // SAFETY: the instance has the extensions, and the window is held for the surface's life.
-        let raw = unsafe {
-            ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None)
-        }?;
-        let api = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        Ok(Self { raw, api, instance, _window: window })
-    }
-}
-
-impl Drop for Surface {
-    fn drop(&mut self) {
-        // SAFETY: the swapchain owns the surface, and is destroyed first.
-        unsafe { self.api.destroy_surface(self.raw, None) }
     }
 }
 
@@ -96,7 +65,11 @@ pub(super) struct Swapchain {
     /// The canvas size that the images were made for; `None` if they need making again.
     made_for: Option<UVec2>,
     vsync: bool,
-    device: Arc<Device>,
+    /// The image that the next frame goes to. The window system signals the semaphore when it has
+    /// let go of that image, and the copy waits for it.
+    acquired: Option<(u32, Owned<vk::Semaphore>)>,
+    failures: u32,
+    gpu: Gpu,
     surface: Surface,
 }
 
@@ -105,14 +78,13 @@ impl Swapchain {
     /// must be kept until the work is done.
     pub fn submit_and_show(
         &mut self,
-        gpu: &Gpu,
         mut commands: Commands,
         picture: &Image,
+        window_size: UVec2,
     ) -> Result<(Submission, Option<Owned<vk::Semaphore>>)> {
-        // The window system signals this when it has let go of the image; the copy waits for it.
-        let acquired = semaphore(&self.device, "acquired")?;
-        let Some(index) = self.acquire(picture.desc.size, acquired.raw)? else {
-            return Ok((gpu.submit(commands, &[], &[])?, None));
+        self.acquire(window_size)?;
+        let Some((index, acquired)) = self.acquired.take() else {
+            return Ok((self.gpu.submit(commands, &[], &[])?, None));
         };
         let (target, copied) = &self.images[index as usize];
         self.copy(&mut commands, picture, *target);
@@ -120,8 +92,11 @@ impl Swapchain {
             [vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage)]
         };
         let wait = at(acquired.raw, vk::PipelineStageFlags2::TRANSFER);
-        let work =
-            gpu.submit(commands, &wait, &at(copied.raw, vk::PipelineStageFlags2::ALL_COMMANDS))?;
+        let work = self.gpu.submit(
+            commands,
+            &wait,
+            &at(copied.raw, vk::PipelineStageFlags2::ALL_COMMANDS),
+        )?;
 
         let (semaphores, swapchains, indices) = ([copied.raw], [self.raw], [index]);
         let info = vk::PresentInfoKHR::default()
@@ -129,67 +104,94 @@ impl Swapchain {
             .swapchains(&swapchains)
             .image_indices(&indices);
         // SAFETY: the queue is locked, and the image was acquired and left ready to present.
-        match unsafe { self.api.queue_present(*lock(&self.device.queue), &info) } {
-            Ok(false) => {}
-            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
-            Err(error) => return Err(error.into()),
+        match unsafe { self.api.queue_present(*lock(&self.gpu.device.queue), &info) } {
+            Ok(false) => self.failures = 0,
+            Ok(true) => (self.made_for, self.failures) = (None, 0),
+            Err(error) => self.forgive(error)?,
         }
         Ok((work, Some(acquired)))
     }
 
-    fn acquire(&mut self, size: UVec2, signal: vk::Semaphore) -> Result<Option<u32>> {
+    /// Waits for an image to show the next frame in. There is none if the window can't take one.
+    pub fn acquire(&mut self, size: UVec2) -> Result<()> {
         // A window that is being resized can outdate a swapchain as soon as it is made.
         for _ in 0..2 {
-            if self.made_for != Some(size) && !self.recreate(size)? {
+            if self.acquired.is_some() || self.made_for != Some(size) && !self.recreate(size)? {
                 break;
             }
+            let signal = semaphore(&self.gpu.device, "acquired")?;
             // SAFETY: the swapchain is current, and the semaphore is new.
             match unsafe {
-                self.api.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, signal, vk::Fence::null())
+                self.api.acquire_next_image(
+                    self.raw,
+                    ACQUIRE_TIMEOUT_NS,
+                    signal.raw,
+                    vk::Fence::null(),
+                )
             } {
                 // A suboptimal image is still acquired, and must be presented.
-                Ok((index, _suboptimal)) => return Ok(Some(index)),
-                Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
+                Ok((index, _suboptimal)) => self.acquired = Some((index, signal)),
                 Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => break,
-                Err(error) => return Err(error.into()),
+                Err(error) => self.forgive(error)?,
             }
         }
-        Ok(None)
+        Ok(())
     }
 
-    /// A blit, since it also converts between BGRA and RGBA and covers a moment's size mismatch.
+    /// Arranges for a new swapchain if that may mend a failure, and else passes the failure on.
+    fn forgive(&mut self, error: vk::Result) -> Result<()> {
+        match error {
+            vk::Result::ERROR_OUT_OF_DATE_KHR => {}
+            // NVIDIA's driver gives the first in a fast resize (Vulkan-Docs#828), and AMD's gives the
+            // second on Alt+Tab, to programs that never asked for that mode (xash3d-fwgs#365).
+            vk::Result::ERROR_INITIALIZATION_FAILED
+            | vk::Result::ERROR_FULL_SCREEN_EXCLUSIVE_MODE_LOST_EXT
+                if self.failures < MOST_FAILURES =>
+            {
+                self.failures += 1
+            }
+            _ => return Err(error.into()),
+        }
+        self.made_for = None;
+        Ok(())
+    }
+
+    /// A blit, since it also converts between BGRA and RGBA and stretches a picture of another size.
     fn copy(&self, commands: &mut Commands, picture: &Image, target: vk::Image) {
         let colour = vk::ImageAspectFlags::COLOR;
         let corners = |size: UVec2| {
             [Default::default(), vk::Offset3D { x: size.x as i32, y: size.y as i32, z: 1 }]
         };
+        let layers = vk::ImageSubresourceLayers::default().aspect_mask(colour).layer_count(1);
+        let filter =
+            if picture.desc.size == self.size { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
         let region = vk::ImageBlit::default()
-            .src_subresource(mip_level(colour, 0))
+            .src_subresource(layers)
             .src_offsets(corners(picture.desc.size))
-            .dst_subresource(mip_level(colour, 0))
+            .dst_subresource(layers)
             .dst_offsets(corners(self.size));
-        commands.raw_image_barrier(target, colour, Use::Acquired, Use::CopyTarget);
+        commands.image_barriers(&[transition(target, colour, Use::Acquired, Use::CopyTarget)]);
         let (source, from, to) =
             (picture.handle.raw, Use::CopySource.layout(), Use::CopyTarget.layout());
         // SAFETY: each region is its whole image, and the frame keeps the picture alive.
         unsafe {
-            self.device.raw.cmd_blit_image(
+            self.gpu.device.raw.cmd_blit_image(
                 commands.raw,
                 source,
                 from,
                 target,
                 to,
                 &[region],
-                vk::Filter::NEAREST,
+                filter,
             )
         };
-        commands.raw_image_barrier(target, colour, Use::CopyTarget, Use::Present);
+        commands.image_barriers(&[transition(target, colour, Use::CopyTarget, Use::Present)]);
     }
 
-    /// Returns false if the window has no area, as when it is minimised.
+    /// Returns false if the window can't have a swapchain just now, as when it is minimised.
     fn recreate(&mut self, wanted: UVec2) -> Result<bool> {
         let (api, surface, adapter) =
-            (&self.surface.api, self.surface.raw, self.device.adapter.raw);
+            (&self.surface.api, self.surface.raw, self.gpu.device.adapter.raw);
         // SAFETY: queries on a live surface.
         let (limits, formats, modes) = unsafe {
             (
@@ -239,20 +241,22 @@ impl Swapchain {
             .pre_transform(limits.current_transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
             .present_mode(mode)
-            .clipped(true)
-            .old_swapchain(self.raw);
+            .clipped(true);
 
         self.made_for = None;
-        self.device.wait_idle();
+        self.gpu.device.wait_idle();
+        // MoltenVK before 1.4.2 can shrink the window's picture to 1 x 1 if it is handed the old
+        // swapchain (MoltenVK#2226), so that goes first.
         // SAFETY: every choice is one that the surface offers, and nothing uses the old images.
-        // The old swapchain is retired even if making the new one fails.
         let images = unsafe {
-            let created = self.api.create_swapchain(&info, None);
             self.api.destroy_swapchain(std::mem::take(&mut self.raw), None);
-            self.raw = created?;
+            match self.api.create_swapchain(&info, None) {
+                Ok(raw) => self.raw = raw,
+                Err(error) => return self.forgive(error).map(|()| false),
+            }
             self.api.get_swapchain_images(self.raw)?
         };
-        let with_semaphore = |image| Ok((image, semaphore(&self.device, "copied")?));
+        let with_semaphore = |image| Ok((image, semaphore(&self.gpu.device, "copied")?));
         self.images = images.into_iter().map(with_semaphore).collect::<Result<_>>()?;
         (self.size, self.made_for) = (size, Some(wanted));
         Ok(true)
@@ -261,7 +265,14 @@ impl Swapchain {
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        self.device.wait_idle();
+        // A semaphore may be destroyed only once its signal has been waited for.
+        if let (Some((_, signal)), Ok(commands)) = (&self.acquired, self.gpu.begin()) {
+            let wait = vk::SemaphoreSubmitInfo::default()
+                .semaphore(signal.raw)
+                .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS);
+            drop(self.gpu.submit(commands, &[wait], &[]));
+        }
+        self.gpu.device.wait_idle();
         // SAFETY: the queue is idle.
         unsafe { self.api.destroy_swapchain(self.raw, None) }
     }

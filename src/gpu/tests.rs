@@ -1,6 +1,6 @@
 //! What the public API can't bring about: missing barriers, failing drivers and other GPUs' limits.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use ::image::RgbaImage;
 use ash::vk;
@@ -21,8 +21,12 @@ crate::block! {
     }
 }
 
+/// The layer may crash if one device opens while another is used: Vulkan-ValidationLayers#4391.
+static TURN: Mutex<()> = Mutex::new(());
+
 /// Runs a test on a device whose description has been altered, and returns what validation said.
 fn messages(alter: impl FnOnce(&mut Adapter), test: impl FnOnce(&Gpu)) -> Vec<String> {
+    let _turn = TURN.lock();
     let log = ValidationLog::default();
     let instance = Arc::new(Instance::new(Some(log.clone()), &[]).unwrap());
     let mut adapter = Adapter::choose(&instance, None, &|_, _| true).unwrap();
@@ -114,11 +118,11 @@ fn validation_notices_a_missing_barrier() {
             let (usage, place) = (vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuOnly);
             let buffer = Arc::new(RawBuffer::new(&gpu.device, "twice", 16, usage, place).unwrap());
             let mut commands = gpu.begin().unwrap();
-            commands.copy_to_buffer(&[1; 16], &buffer).unwrap();
+            commands.copy_to_buffer(&[1; 16], &buffer, 0).unwrap();
             if with_barrier {
-                commands.buffer_barrier(Use::CopyTarget, Use::CopyTarget);
+                commands.buffer_barrier(&[Use::CopyTarget], &[Use::CopyTarget]);
             }
-            commands.copy_to_buffer(&[2; 16], &buffer).unwrap();
+            commands.copy_to_buffer(&[2; 16], &buffer, 0).unwrap();
             gpu.submit(commands, &[], &[]).unwrap();
         };
         messages(|_| {}, test).concat()
@@ -129,42 +133,53 @@ fn validation_notices_a_missing_barrier() {
 }
 
 #[test]
-fn what_a_pass_draws_into_a_texture_is_read_in_the_same_frame() {
-    crate::block! {
-        struct Tint { strength: f32, padding: Vec3, tint: Vec4 }
+fn a_list_of_draws_is_one_command_or_one_each_and_gives_the_same_picture() {
+    for (has_multi_draw, commands) in [(vk::TRUE, 1), (vk::FALSE, 2)] {
+        let test = |gpu: &Gpu| {
+            let mut canvas = canvas(gpu).unwrap();
+            let pipeline = Pipeline::new(&canvas, &description()).unwrap();
+            let mut pool = MeshPool::new(gpu, 1024);
+            let draws = [(0.5, 200), (0.2, 100)].map(|(depth, level)| {
+                pool.add(&cover(depth, [level; 4]), &[0, 1, 2]).unwrap().draw(0..3, 0..1)
+            });
+            let drawn = canvas.draw([0.0; 3], |frame| {
+                frame.pass("list", |pass| {
+                    pass.pipeline(&pipeline)?;
+                    pass.push(&Push { transform: Mat4::IDENTITY })?;
+                    pass.draw_pooled(&pool, &draws)
+                })
+            });
+            drawn.unwrap();
+            let list = canvas.finish_oldest().unwrap().unwrap().passes.remove(1);
+            assert_eq!((list.draws, list.triangles), (commands, 2));
+            assert_eq!(canvas.read_colour().unwrap()[(0, 0)][0], 200);
+        };
+        validated(|adapter| adapter.features.multi_draw_indirect = has_multi_draw, test);
     }
-    let red_seen_in = |gpu: &Gpu, target: Target, fragment_shader: &[u8]| -> Result<u8> {
-        let mut canvas = canvas(gpu)?;
-        let tint = Tint { strength: 1.0, padding: Vec3::ZERO, tint: Vec4::ONE };
-        let tint = Binding::uniforms(&UniformBuffer::new(gpu, &tint)?);
-        let texture = Binding::texture(&target.texture, Sampler::clamped(Filter::Linear));
-        let writer = PipelineDesc { fragment_shader, ..description() };
-        let reader = PipelineDesc {
-            fragment_shader: include_bytes!("../../shaders/spirv/test_bindings.frag.spv"),
-            bindings: Some(&Bindings::new(gpu, &[tint, texture])?),
-            ..description()
-        };
-        let writer = Pipeline::for_target(gpu, &target, &writer)?;
-        let reader = Pipeline::new(&canvas, &reader)?;
-        let draw = |pass: &mut Pass, pipeline| {
-            pass.pipeline(pipeline)?;
-            pass.push(&Push { transform: Mat4::IDENTITY })?;
-            pass.draw_slice(&cover(0.2, [153; 4]))
-        };
-        for _ in 0..2 {
-            canvas.draw([0.0; 3], |frame| {
-                frame.pass_into("write", &target, |pass| draw(pass, &writer))?;
-                frame.pass("read", |pass| draw(pass, &reader))
-            })?;
-        }
-        Ok(canvas.read_colour()?[(0, 0)][0])
-    };
-    let test = |gpu: &Gpu| {
-        let depth = Target::depth(gpu, "depth", UVec2::splat(4)).unwrap();
-        let colourless = include_bytes!("../../shaders/spirv/test_colourless.frag.spv");
-        assert_eq!(red_seen_in(gpu, depth, colourless).unwrap(), 51);
-    };
-    validated(|_| {}, test);
+}
+
+#[test]
+fn on_metal_the_passes_of_a_rendering_are_timed_as_one() {
+    let _turn = TURN.lock();
+    let log = ValidationLog::default();
+    let instance = Arc::new(Instance::new(Some(log.clone()), &[]).unwrap());
+    let adapter = Adapter::choose(&instance, None, &|_, _| true).unwrap();
+    let mut device = Device::new(instance, adapter, false).unwrap();
+    Arc::get_mut(&mut device).unwrap().adapter.is_portability = true;
+    let gpu = Gpu::on(device);
+    let mut canvas = canvas(&gpu).unwrap();
+    let target =
+        Target::new(&gpu, &TargetDesc { colours: &[TextureFormat::Rgba8], ..Default::default() })
+            .unwrap();
+    let drawn = canvas.draw([0.0; 3], |frame| {
+        frame.pass_into("alone", &target, |_| Ok(()))?;
+        frame.pass("shared", |_| Ok(()))
+    });
+    drawn.unwrap();
+    let passes = canvas.finish_oldest().unwrap().unwrap().passes;
+    let timed = passes.iter().filter(|pass| pass.gpu_ms.is_some()).map(|pass| pass.name);
+    assert_eq!(Vec::from_iter(timed), ["alone", "canvas", "resolve"]);
+    assert_eq!(log.take(), [""; 0]);
 }
 
 #[test]

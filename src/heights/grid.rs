@@ -2,12 +2,8 @@
 
 use bytemuck::Pod;
 use glam::UVec2;
-use rayon::prelude::*;
 
-use super::{MapFault, Region};
-
-/// The most samples in one map. Any index into it fits a `u32`.
-pub(super) const MAX_SAMPLES: u64 = 1 << 30;
+use super::Region;
 
 /// Enough samples to be worth handing to another thread.
 pub(super) const BATCH: usize = 1 << 18;
@@ -36,18 +32,11 @@ impl Samples {
             Self::Floats(values) => values[index],
         }
     }
-
-    /// The lowest and highest sample.
-    pub fn range(&self) -> (f32, f32) {
-        with_samples!(self, |values| {
-            values.par_chunks(BATCH).map(Sample::range).reduce(|| EMPTY_RANGE, widest)
-        })
-    }
 }
 
 const EMPTY_RANGE: (f32, f32) = (f32::INFINITY, f32::NEG_INFINITY);
 
-fn widest(first: (f32, f32), second: (f32, f32)) -> (f32, f32) {
+pub(super) fn widest(first: (f32, f32), second: (f32, f32)) -> (f32, f32) {
     (first.0.min(second.0), first.1.max(second.1))
 }
 
@@ -56,11 +45,16 @@ const LANES: usize = 16;
 
 /// A type that samples are stored as.
 pub(super) trait Sample: Pod + Into<f32> + PartialOrd + Send + Sync {
+    /// The value that no height has, if the type has one.
+    const VOID: Option<Self>;
+
     fn nearest(value: f32) -> Self;
 
+    /// NaN is passed over.
     fn range(values: &[Self]) -> (f32, f32) {
         let (groups, rest) = values.as_chunks::<LANES>();
-        let (mut low, mut high) = ([values[0]; LANES], [values[0]; LANES]);
+        let first = values.iter().copied().find(|&it| !it.into().is_nan()).unwrap_or(values[0]);
+        let (mut low, mut high) = ([first; LANES], [first; LANES]);
         for group in groups {
             for lane in 0..LANES {
                 low[lane] = if group[lane] < low[lane] { group[lane] } else { low[lane] };
@@ -69,6 +63,14 @@ pub(super) trait Sample: Pod + Into<f32> + PartialOrd + Send + Sync {
         }
         let candidates = low.iter().chain(&high).chain(rest);
         candidates.map(|&value| (value.into(), value.into())).fold(EMPTY_RANGE, widest)
+    }
+
+    fn position(values: &[Self], wanted: f32) -> Option<usize> {
+        // A test without an early exit is vectorised.
+        let has_it =
+            |group: &[Self]| group.iter().fold(false, |any, &it| any | (it.into() == wanted));
+        let first = values.chunks(16 * LANES).position(has_it)? * 16 * LANES;
+        Some(first + values[first..].iter().position(|&it| it.into() == wanted)?)
     }
 
     fn sum(values: &[Self]) -> f64 {
@@ -84,32 +86,19 @@ pub(super) trait Sample: Pod + Into<f32> + PartialOrd + Send + Sync {
 }
 
 impl Sample for u16 {
+    const VOID: Option<Self> = None;
+
     fn nearest(value: f32) -> Self {
         (value + 0.5) as u16
     }
 }
 
 impl Sample for f32 {
+    const VOID: Option<Self> = Some(f32::NAN);
+
     fn nearest(value: f32) -> Self {
         value
     }
-}
-
-/// The number of samples in a map, if a map can have that size.
-pub(super) fn sample_count(size: UVec2) -> Result<usize, MapFault> {
-    let count = size.as_u64vec2().element_product();
-    if count > MAX_SAMPLES {
-        Err(MapFault::TooLarge(size.as_u64vec2()))
-    } else if size.min_element() < 2 {
-        Err(MapFault::TooSmall(size))
-    } else {
-        Ok(count as usize)
-    }
-}
-
-/// A buffer that the system backs with memory only as it is written.
-pub(super) fn zeroed<T: Pod>(count: usize) -> Result<Vec<T>, MapFault> {
-    bytemuck::try_zeroed_vec(count).map_err(|()| MapFault::OutOfMemory)
 }
 
 impl Region {

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec2, UVec2};
 
-use super::files::{self, MapError, MapFault, MapOptions};
-use super::grid::{Sample, Samples, sample_count, with_samples};
-use super::voids::{Voids, is_no_height};
+use super::files::{self, MapError, MapFault, MapOptions, Scaling, Source};
+use super::grid::{Sample, Samples, with_samples};
+use super::voids::{Marks, Voids};
 use super::{HeightSource, Region};
+use crate::geo::Georeference;
+use crate::raster::sample_count;
 
 /// A finite grid of heights, from files, an array or a function.
 ///
@@ -25,17 +27,16 @@ use super::{HeightSource, Region};
 /// ```
 pub struct Heightmap {
     size: UVec2,
-    cell_size: DVec2,
-    /// As the file stored them, with the voids filled: `metres = sample * scale + offset`.
+    /// As the file stored them, with the voids filled.
     samples: Samples,
-    scale: f32,
-    offset: f32,
+    pub(super) scaling: Scaling,
     stored_range: (f32, f32),
-    is_coarse: bool,
-    is_to_scale: bool,
+    georeference: Option<Georeference>,
     voids: Voids,
+    data_bounds: (UVec2, UVec2),
     assumed: Vec<String>,
     files: Vec<PathBuf>,
+    pub(super) credit: Option<String>,
 }
 
 /// A summary of a map's heights, in metres. Voids are left out.
@@ -49,12 +50,20 @@ pub struct MapStatistics {
     pub mean: f64,
     /// The number of samples without data.
     pub voids: usize,
+    /// The column and row of the highest sample, or of the first of several.
+    pub summit: UVec2,
 }
 
 impl Heightmap {
-    /// Reads one file, or joins georeferenced tiles. A folder stands for the tiles in it.
+    /// Reads all of one file, or joins tiles. A folder or an archive stands for the tiles in it.
+    /// [`Map::open`](super::Map::open) reads only what is needed of a large one.
     pub fn open(paths: &[impl AsRef<Path>], options: &MapOptions) -> Result<Self, MapError> {
         Self::open_with_progress(paths, options, &|_| {})
+    }
+
+    /// The files on disk that [`open`](Self::open) would read, without reading them.
+    pub fn list_files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, MapError> {
+        files::on_disk(paths)
     }
 
     /// Like [`open`](Self::open), and calls `progress` with the share read so far, from 0 to 1.
@@ -63,33 +72,26 @@ impl Heightmap {
         options: &MapOptions,
         progress: &(dyn Fn(f32) + Sync),
     ) -> Result<Self, MapError> {
-        options.check()?;
-        let files = files::list(paths)?;
-        let mut raster = files::read(&files, options, progress)?;
-        let blame = |fault: MapFault| match files.as_slice() {
-            [path] => fault.in_file(path),
-            _ => fault.into(),
-        };
+        Self::read(Source::open(paths, options, progress)?, options, progress)
+    }
 
-        let voids = raster.find_voids();
-        let cell_size = raster.cell_size(options).map_err(blame)?;
-        let mut map = Self::new(raster.size, cell_size, raster.samples, voids).map_err(blame)?;
-        (map.scale, map.offset) = raster.values.to_metres(
-            map.stored_range,
-            map.size,
-            cell_size,
-            options,
-            &mut raster.assumed,
-        );
-        let (min, max) = map.range();
-        if !(max - min).is_finite() {
-            return Err(blame(MapFault::HeightsOverflow));
-        }
+    pub(super) fn read(
+        mut source: Source,
+        options: &MapOptions,
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> Result<Self, MapError> {
+        let (blame, files) = (source.blame(), std::mem::take(&mut source.files));
+        let mut raster = source.read(progress)?;
+        let (voids, range) = raster.find_voids();
+        let (mut header, samples) = (raster.header, raster.samples);
+        let map = Self::new(header.size, DVec2::ONE, samples, (voids, range)).map_err(&blame)?;
+        let scaling = header.scaling(range, options).map_err(&blame)?;
         progress(1.0);
         Ok(Self {
-            is_to_scale: !raster.values.is_unscaled(map.stored_range, options),
-            is_coarse: raster.values.is_coarse,
-            assumed: raster.assumed,
+            scaling,
+            georeference: header.georeference,
+            assumed: header.assumed,
+            credit: header.credit,
             files,
             ..map
         })
@@ -97,12 +99,17 @@ impl Heightmap {
 
     /// Takes `size.x * size.y` heights in metres, row by row from the north. NaN is a void, and
     /// so is anything beyond ±1e30.
-    pub fn from_array(size: UVec2, cell_size: DVec2, heights: Vec<f32>) -> Result<Self, MapError> {
+    pub fn from_array(
+        size: UVec2,
+        cell_size: DVec2,
+        mut heights: Vec<f32>,
+    ) -> Result<Self, MapError> {
         MapOptions { cell_size: Some(cell_size), ..MapOptions::default() }.check()?;
         if sample_count(size)? != heights.len() {
             return Err(MapFault::WrongCount { size, found: heights.len() }.into());
         }
-        let voids = Voids::find(size, &heights, is_no_height);
+        let found = Marks::NONE.unify(size, &mut heights);
+        let voids = (found.voids(size, &heights), found.range);
         Ok(Self::new(size, cell_size, Samples::Floats(heights), voids)?)
     }
 
@@ -123,7 +130,7 @@ impl Heightmap {
         size: UVec2,
         cell_size: DVec2,
         mut samples: Samples,
-        voids: Voids,
+        (voids, stored_range): (Voids, (f32, f32)),
     ) -> Result<Self, MapFault> {
         if voids.count() == sample_count(size)? {
             return Err(MapFault::AllVoid);
@@ -131,17 +138,16 @@ impl Heightmap {
         with_samples!(&mut samples, |values| voids.fill(values));
         Ok(Self {
             size,
-            cell_size,
             // The fill only averages, so it leaves the range as it was.
-            stored_range: samples.range(),
+            stored_range,
             samples,
-            scale: 1.0,
-            offset: 0.0,
-            is_coarse: false,
-            is_to_scale: true,
+            scaling: Scaling::of_metres(cell_size),
+            georeference: None,
+            data_bounds: voids.data_bounds(),
             voids,
             assumed: Vec::new(),
             files: Vec::new(),
+            credit: None,
         })
     }
 
@@ -159,9 +165,22 @@ impl Heightmap {
         });
         let voids = self.voids.count();
         let stored_mean = sum / (self.size.element_product() as usize - voids) as f64;
-        let mean = stored_mean * f64::from(self.scale) + f64::from(self.offset);
+        let mean = stored_mean * f64::from(self.scaling.scale) + f64::from(self.scaling.offset);
         let (min, max) = self.range();
-        MapStatistics { min, max, mean, voids }
+        let top = if self.scaling.scale < 0.0 { self.stored_range.0 } else { self.stored_range.1 };
+        let summit = with_samples!(&self.samples, |values| {
+            self.voids
+                .data_runs()
+                .find_map(|run| Some(run.start + Sample::position(&values[run], top)?))
+        });
+        let summit = summit
+            .map_or(UVec2::ZERO, |at| UVec2::new(at as u32 % self.size.x, at as u32 / self.size.x));
+        MapStatistics { min, max, mean, voids, summit }
+    }
+
+    /// Where it lies, if its files say.
+    pub fn georeference(&self) -> Option<&Georeference> {
+        self.georeference.as_ref()
     }
 
     /// What the files left open: each entry says what was assumed and which option changes it.
@@ -175,7 +194,7 @@ impl Heightmap {
     }
 
     fn metres(&self, stored: impl Sample) -> f32 {
-        stored.into() * self.scale + self.offset
+        self.scaling.metres(stored.into())
     }
 
     fn gather<T: Sample>(&self, values: &[T], region: Region) -> Vec<f32> {
@@ -206,7 +225,7 @@ impl Heightmap {
 
 impl HeightSource for Heightmap {
     fn cell_size(&self) -> DVec2 {
-        self.cell_size
+        self.scaling.cell_size
     }
 
     fn size(&self) -> Option<UVec2> {
@@ -214,8 +233,7 @@ impl HeightSource for Heightmap {
     }
 
     fn range(&self) -> (f32, f32) {
-        let (first, second) = (self.metres(self.stored_range.0), self.metres(self.stored_range.1));
-        if first <= second { (first, second) } else { (second, first) }
+        self.scaling.range(self.stored_range)
     }
 
     fn heights(&self, region: Region) -> Vec<f32> {
@@ -226,12 +244,16 @@ impl HeightSource for Heightmap {
         self.voids.holes(region)
     }
 
+    fn data_bounds(&self) -> Option<(UVec2, UVec2)> {
+        Some(self.data_bounds)
+    }
+
     fn is_to_scale(&self) -> bool {
-        self.is_to_scale
+        self.scaling.is_to_scale
     }
 
     fn terrace_height(&self) -> Option<f32> {
-        (self.is_coarse && self.scale != 0.0).then_some(self.scale.abs())
+        self.scaling.terrace_height()
     }
 }
 
@@ -240,7 +262,7 @@ impl fmt::Debug for Heightmap {
         formatter
             .debug_struct("Heightmap")
             .field("size", &self.size)
-            .field("cell_size", &self.cell_size)
+            .field("cell_size", &self.scaling.cell_size)
             .field("range", &self.range())
             .finish_non_exhaustive()
     }

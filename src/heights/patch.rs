@@ -2,10 +2,12 @@
 
 use glam::{DVec2, I64Vec2};
 
-use super::{HeightSource, Region};
+use super::{HeightSource, Reading, Region, Shortfall};
 
 /// The true surface over a rectangle of cells. Points are in cells, not metres.
 pub(crate) struct Patch {
+    /// Why it is only a guess, if it is.
+    pub shortfall: Option<Shortfall>,
     first_cell: I64Vec2,
     last_cell: I64Vec2,
     columns: usize,
@@ -25,15 +27,25 @@ pub(crate) struct Facet {
 impl Patch {
     /// Reads the cells under the rectangle between two points, or the nearest that the source has.
     pub fn read(source: &dyn HeightSource, a: DVec2, b: DVec2) -> Self {
+        Self::of(source, Self::region(source, 0, a, b))
+    }
+
+    /// The samples that it would read at a level, with the points counted in that level's steps.
+    pub fn region(source: &dyn HeightSource, level: u32, a: DVec2, b: DVec2) -> Region {
         let cell = |point: DVec2| {
             let cell = point.floor().as_i64vec2();
-            source.size().map_or(cell, |size| cell.clamp(I64Vec2::ZERO, size.as_i64vec2() - 2))
+            source
+                .size()
+                .map_or(cell, |size| cell.clamp(I64Vec2::ZERO, (size.as_i64vec2() - 2) >> level))
         };
         let (first_cell, last_cell) = (cell(a.min(b)), cell(a.max(b)));
-        let size = (last_cell - first_cell + 2).as_uvec2();
-        let region = Region { level: 0, origin: first_cell, size };
-        let (heights, holes) = (source.heights(region), source.holes(region));
-        Self { first_cell, last_cell, columns: size.x as usize, heights, holes }
+        Region { level, origin: first_cell, size: (last_cell - first_cell + 2).as_uvec2() }
+    }
+
+    pub fn of(source: &dyn HeightSource, region: Region) -> Self {
+        let Reading { heights, holes, shortfall } = source.read(region, true);
+        let (first_cell, last_cell) = (region.origin, region.origin + region.size.as_i64vec2() - 2);
+        Self { shortfall, first_cell, last_cell, columns: region.size.x as usize, heights, holes }
     }
 
     /// The triangle under a point. Beyond the patch, the nearest cell's planes carry on.

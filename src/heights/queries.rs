@@ -29,6 +29,13 @@ impl Terrain {
         self.ground_at(x, z).map(|hit| hit.position.y)
     }
 
+    /// Whether the ground at a place is in memory. If not, it is fetched for as long as this is called
+    /// now and then. Only a streamed map's ever isn't.
+    pub fn request_ground(&self, x: f64, z: f64) -> bool {
+        let point = self.grid_to_world().inverse().transform_point3(DVec3::new(x, 0.0, z)).xz();
+        !point.is_finite() || self.source().request(Patch::region(self.source(), 0, point, point))
+    }
+
     /// The upward unit normal of the triangle at a place; `None` off the map and over holes.
     pub fn normal_at(&self, x: f64, z: f64) -> Option<DVec3> {
         self.ground_at(x, z).map(|hit| hit.normal)
@@ -37,15 +44,24 @@ impl Terrain {
     /// Where a ray first meets the ground, from either side, within `max_distance` metres.
     ///
     /// The direction may have any length but zero. The cost follows the number of cells that the
-    /// ray crosses between the lowest and highest height; endless ground is followed for 262,144.
+    /// ray crosses between the lowest and highest height; endless or streamed ground is followed
+    /// for 262,144. On a curved terrain the direction and the distance are in [the origin's frame](Self::frame_at).
     pub fn cast_ray(&self, origin: DVec3, direction: DVec3, max_distance: f64) -> Option<RayHit> {
         let direction = direction.try_normalize().filter(|_| max_distance >= 0.0)?;
-        self.first_hit(origin, direction, 0.0, max_distance)
+        if !self.is_curved() {
+            return self.first_hit(origin, direction, 0.0, max_distance);
+        }
+        let chords = self.frame_at(origin).chords(direction, max_distance, self.limits().1.into());
+        chords.into_iter().find_map(|[(near, start), (far, end)]| {
+            let hit = self.first_hit(start, (end - start) / (far - near), 0.0, far - near)?;
+            Some(RayHit { distance: near + hit.distance, ..hit })
+        })
     }
 
     /// The lowest and highest corner of the box around the terrain; `None` if it is endless.
     ///
-    /// A tilted terrain is read in full, since any of its samples may be the outermost.
+    /// A tilted terrain is read in full, since any of its samples may be the outermost. A streamed
+    /// one's box is that of its estimated range.
     pub fn bounding_box(&self) -> Option<(DVec3, DVec3)> {
         let size = self.source().size()?;
         let to_world = self.grid_to_world();
@@ -55,7 +71,9 @@ impl Terrain {
             let point = to_world.transform_point3(point);
             bounds = (bounds.0.min(point), bounds.1.max(point));
         };
-        if (self.placement().rotation * DVec3::Y).xz().length() < 1e-12 {
+        if (self.placement().rotation * DVec3::Y).xz().length() < 1e-12
+            || self.source().is_streamed()
+        {
             let (lowest, highest) = self.source().range();
             for corner in [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE] {
                 include(corner * (size.as_i64vec2() - 1), lowest);
@@ -82,7 +100,12 @@ impl Terrain {
     }
 
     fn ground_at(&self, x: f64, z: f64) -> Option<RayHit> {
-        self.first_hit(DVec3::new(x, 0.0, z), DVec3::NEG_Y, f64::NEG_INFINITY, f64::INFINITY)
+        self.first_hit(
+            self.wrapped_point(DVec3::new(x, 0.0, z)),
+            DVec3::NEG_Y,
+            f64::NEG_INFINITY,
+            f64::INFINITY,
+        )
     }
 
     fn first_hit(&self, origin: DVec3, direction: DVec3, near: f64, far: f64) -> Option<RayHit> {
@@ -115,7 +138,7 @@ impl GridRay {
         if !(self.origin.abs().cmplt(DVec3::splat(LAST_CELL)).all() && self.step.is_finite()) {
             return None;
         }
-        let (lowest, highest) = terrain.source().range();
+        let (lowest, highest) = terrain.limits();
         let size = terrain.source().size();
         let (first, last) = match size {
             Some(size) => (DVec2::splat(-ON_THE_LINE), size.as_dvec2() - 1.0 + ON_THE_LINE),
@@ -131,7 +154,7 @@ impl GridRay {
                 return None;
             }
         }
-        if size.is_none() {
+        if size.is_none() || terrain.source().is_streamed() {
             far = far.min(near + ENDLESS_RAY_CELLS / self.step.xz().length());
         }
         (near <= far).then_some((near, far))

@@ -1,8 +1,9 @@
 //! Takes the terraces out of coarsely rounded heights.
 
-use glam::{DVec2, UVec2};
+use glam::I64Vec2;
 
-use super::{HeightSource, Region};
+use super::source::pass_on;
+use super::{HeightSource, Reading, Region};
 
 /// Each blurs by one sample more.
 const ROUNDS: usize = 10;
@@ -12,41 +13,43 @@ const ROUNDS: usize = 10;
 #[derive(Clone, Debug)]
 pub struct Smoothed<S>(pub S);
 
+impl<S: HeightSource> Smoothed<S> {
+    fn rounds(&self, region: Region) -> usize {
+        self.0.terrace_height().map_or(0, |_| ROUNDS >> (2 * region.level).min(8))
+    }
+
+    /// Beyond the map's edge its last sample repeats, as with every source.
+    fn on_map(&self, level: u32, sample: I64Vec2) -> I64Vec2 {
+        let last = self.size().map(|size| ((size.as_i64vec2() - 2) >> level) + 1);
+        last.map_or(sample, |last| sample.clamp(I64Vec2::ZERO, last))
+    }
+
+    /// All the samples that a region's depend on.
+    fn widened(&self, region: Region) -> Region {
+        let rounds = self.rounds(region) as u32;
+        let origin = self.on_map(region.level, region.origin) - i64::from(rounds);
+        Region { origin, size: region.size + 2 * rounds, ..region }
+    }
+}
+
 impl<S: HeightSource> HeightSource for Smoothed<S> {
-    fn cell_size(&self) -> DVec2 {
-        self.0.cell_size()
-    }
-
-    fn size(&self) -> Option<UVec2> {
-        self.0.size()
-    }
-
-    fn range(&self) -> (f32, f32) {
-        self.0.range()
-    }
-
-    fn is_to_scale(&self) -> bool {
-        self.0.is_to_scale()
-    }
-
-    fn holes(&self, region: Region) -> Option<Vec<bool>> {
-        self.0.holes(region)
-    }
+    pass_on!(0: cell_size, size, range, is_to_scale, data_bounds, holes, is_streamed);
 
     fn heights(&self, region: Region) -> Vec<f32> {
-        let rounds = ROUNDS >> (2 * region.level).min(8);
-        let Some(step) = self.0.terrace_height().filter(|_| rounds > 0) else {
-            return self.0.heights(region);
-        };
-        // Beyond the map's edge its last sample repeats, as with every source.
-        let last = self.size().map(|size| ((size.as_i64vec2() - 2) >> region.level) + 1);
-        let on_map = |sample: glam::I64Vec2| {
-            last.map_or(sample, |last| sample.clamp(glam::I64Vec2::ZERO, last))
-        };
-        let origin = on_map(region.origin) - rounds as i64;
-        let wider = Region { origin, size: region.size + 2 * rounds as u32, ..region };
+        self.read(region, true).heights
+    }
 
-        let (rounded, width) = (self.0.heights(wider), wider.size.x as usize);
+    fn request(&self, region: Region) -> bool {
+        self.0.request(self.widened(region))
+    }
+
+    fn read(&self, region: Region, wait: bool) -> Reading {
+        let (rounds, wider) = (self.rounds(region), self.widened(region));
+        let Some(step) = self.0.terrace_height().filter(|_| rounds > 0) else {
+            return self.0.read(region, wait);
+        };
+        let Reading { heights: rounded, holes, shortfall } = self.0.read(wider, wait);
+        let width = wider.size.x as usize;
         let (mut smooth, mut across) = (rounded.clone(), rounded.clone());
         for _ in 0..rounds {
             for (mean, three) in across[1..].iter_mut().zip(smooth.windows(3)) {
@@ -60,18 +63,18 @@ impl<S: HeightSource> HeightSource for Smoothed<S> {
                     given + ((above + here + below) / 3.0 - given).clamp(-step / 2.0, step / 2.0);
             }
         }
-        let at = |sample| (on_map(sample) - origin).as_usizevec2();
-        Region { level: 0, ..region }
-            .cells()
-            .map(at)
-            .map(|at| smooth[at.y * width + at.x])
-            .collect()
+        let at = |sample| (self.on_map(region.level, sample) - wider.origin).as_usizevec2();
+        let indices =
+            || Region { level: 0, ..region }.cells().map(at).map(|at| at.y * width + at.x);
+        let holes = holes.map(|holes| indices().map(|index| holes[index]).collect::<Vec<_>>());
+        let holes = holes.filter(|holes| holes.contains(&true));
+        Reading { heights: indices().map(|index| smooth[index]).collect(), holes, shortfall }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::I64Vec2;
+    use glam::{DVec2, UVec2};
 
     use super::*;
 

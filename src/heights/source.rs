@@ -1,6 +1,10 @@
 //! The one interface behind which files and the endless world look alike.
 
+use std::sync::Arc;
+
 use glam::{DVec2, I64Vec2, UVec2};
+
+use super::MapError;
 
 /// A rectangle of samples at one level of detail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +27,36 @@ impl Region {
     }
 }
 
+/// A region's samples, as far as a source could give them.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// As [`HeightSource::heights`] gives them.
+    pub heights: Vec<f32>,
+    /// As [`HeightSource::holes`] gives them.
+    pub holes: Option<Vec<bool>>,
+    /// Why some are only guessed from coarser ones, if any are.
+    pub shortfall: Option<Shortfall>,
+}
+
+/// Why a streamed source couldn't give some samples.
+#[derive(Clone, Debug)]
+pub enum Shortfall {
+    /// They aren't in memory, and it was told not to wait.
+    Pending,
+    /// They couldn't be read.
+    Failed(Arc<MapError>),
+}
+
+impl Shortfall {
+    /// The cause, if there is a shortfall and it is a failure.
+    pub(crate) fn check(shortfall: &Option<Self>) -> Result<(), Arc<MapError>> {
+        match shortfall {
+            Some(Self::Failed(error)) => Err(error.clone()),
+            _ => Ok(()),
+        }
+    }
+}
+
 /// A grid of heights in metres. The sample at column `c`, row `r` lies at `x = c * cell_size.x`,
 /// `z = r * cell_size.y`. Each cell is split along its diagonal from (x0, z1) to (x1, z0).
 pub trait HeightSource: Send + Sync {
@@ -32,7 +66,8 @@ pub trait HeightSource: Send + Sync {
     /// The number of columns and rows, each at least 2; `None` for ground without end.
     fn size(&self) -> Option<UVec2>;
 
-    /// The lowest and highest height. Endless ground gives bounds that it never passes.
+    /// The lowest and highest height. Endless ground gives bounds that it never passes, and a
+    /// streamed source gives an estimate.
     fn range(&self) -> (f32, f32);
 
     /// The region's heights, row by row, all finite. A sample's value depends only on its level
@@ -42,6 +77,11 @@ pub trait HeightSource: Send + Sync {
     /// Which of the region's samples are holes: not drawn and not solid. `None` if there are none.
     fn holes(&self, _region: Region) -> Option<Vec<bool>> {
         None
+    }
+
+    /// The first and the last column and row that are not all holes; `None` for ground without end.
+    fn data_bounds(&self) -> Option<(UVec2, UVec2)> {
+        self.size().map(|size| (UVec2::ZERO, size - 1))
     }
 
     /// False if the heights' scale was made up, as for a plain picture. The full look then dresses
@@ -54,4 +94,54 @@ pub trait HeightSource: Send + Sync {
     fn terrace_height(&self) -> Option<f32> {
         None
     }
+
+    /// Whether samples take time to come, and may fail to. Such a source is never read in full, and
+    /// also implements the next two methods. A source that wraps another passes all three on.
+    fn is_streamed(&self) -> bool {
+        false
+    }
+
+    /// Whether a region is in memory. If not, it is fetched for as long as this is called now and then.
+    fn request(&self, _region: Region) -> bool {
+        true
+    }
+
+    /// Heights and holes together. Without `wait`, it uses only what is in memory.
+    fn read(&self, region: Region, _wait: bool) -> Reading {
+        Reading { heights: self.heights(region), holes: self.holes(region), shortfall: None }
+    }
 }
+
+/// Implements the named methods of [`HeightSource`] by asking the source in a field.
+macro_rules! pass_on {
+    ($field:tt: $($method:ident),+) => { $(pass_on!($field, $method);)+ };
+    ($field:tt, cell_size) => { pass_on!($field, cell_size() -> glam::DVec2); };
+    ($field:tt, size) => { pass_on!($field, size() -> Option<glam::UVec2>); };
+    ($field:tt, range) => { pass_on!($field, range() -> (f32, f32)); };
+    ($field:tt, data_bounds) => { pass_on!($field, data_bounds() -> Option<(glam::UVec2, glam::UVec2)>); };
+    ($field:tt, is_to_scale) => { pass_on!($field, is_to_scale() -> bool); };
+    ($field:tt, terrace_height) => { pass_on!($field, terrace_height() -> Option<f32>); };
+    ($field:tt, is_streamed) => { pass_on!($field, is_streamed() -> bool); };
+    ($field:tt, holes) => { pass_on!($field, holes(region) -> Option<Vec<bool>>); };
+    ($field:tt, request) => { pass_on!($field, request(region) -> bool); };
+    ($field:tt, $method:ident($($region:ident)?) -> $answer:ty) => {
+        fn $method(&self $(, $region: Region)?) -> $answer {
+            self.$field.$method($($region)?)
+        }
+    };
+}
+pub(super) use pass_on;
+
+/// Implements `heights` and `holes` by `read`.
+macro_rules! by_reading {
+    () => {
+        fn heights(&self, region: Region) -> Vec<f32> {
+            self.read(region, true).heights
+        }
+
+        fn holes(&self, region: Region) -> Option<Vec<bool>> {
+            self.read(region, true).holes
+        }
+    };
+}
+pub(super) use by_reading;

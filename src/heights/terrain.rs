@@ -6,6 +6,9 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::HeightSource;
+use super::exaggerated::Exaggerated;
+use super::impatient::Impatient;
+use crate::geo::Chart;
 
 /// Where a terrain stands: it is scaled, then rotated, then moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,18 +44,81 @@ impl Placement {
 pub struct Terrain {
     source: Arc<dyn HeightSource>,
     placement: Placement,
+    /// The source as it is when it waits, if `source` doesn't.
+    patient: Option<Arc<dyn HeightSource>>,
+    pub(super) chart: Option<Arc<Chart>>,
+    /// Whether it is curved, unless it is placed elsewhere.
+    pub(super) curves: bool,
+    /// Its heights over the true ones.
+    pub(super) exaggeration: f32,
 }
 
 impl Terrain {
     /// The source, with its first sample at the origin.
     pub fn new(source: impl HeightSource + 'static) -> Self {
-        Self { source: Arc::new(source), placement: Placement::default() }
+        Self {
+            source: Arc::new(source),
+            placement: Placement::default(),
+            patient: None,
+            chart: None,
+            curves: false,
+            exaggeration: 1.0,
+        }
     }
 
     /// The same heights, placed elsewhere.
     #[must_use]
     pub fn placed(self, placement: Placement) -> Self {
         Self { placement, ..self }
+    }
+
+    /// The same terrain with its heights multiplied by a positive factor. Unlike a placement's
+    /// scale, that leaves trees and rocks their size.
+    #[must_use]
+    pub fn exaggerated(self, factor: f32) -> Self {
+        Self { exaggeration: self.exaggeration * factor, ..self }
+            .wrapped(|source| Arc::new(Exaggerated { source, factor }))
+    }
+
+    pub(crate) fn exaggeration(&self) -> f32 {
+        self.exaggeration
+    }
+
+    pub(super) fn wrapped(
+        self,
+        wrap: impl Fn(Arc<dyn HeightSource>) -> Arc<dyn HeightSource>,
+    ) -> Self {
+        Self { source: wrap(self.source), patient: self.patient.map(wrap), ..self }
+    }
+
+    /// The same terrain, for a thread that mustn't wait for a disk or a server. Where a streamed map's
+    /// samples aren't in memory, queries answer from coarser ones, and bodies stand still until they are.
+    #[must_use]
+    pub fn without_waiting(self) -> Self {
+        if !self.source.is_streamed() || self.patient.is_some() {
+            return self;
+        }
+        Self {
+            patient: Some(self.source.clone()),
+            source: Arc::new(Impatient(self.source)),
+            ..self
+        }
+    }
+
+    /// Undoes that. A renderer's frames say for themselves whether to wait.
+    pub(crate) fn waiting(&self) -> Self {
+        let source = self.patient.as_ref().unwrap_or(&self.source).clone();
+        Self { source, patient: None, ..self.clone() }
+    }
+
+    /// Heights of the source that no ground passes.
+    pub(crate) fn limits(&self) -> (f32, f32) {
+        /// In metres. A streamed map's range is estimated, and may miss a whole mountain range.
+        const LEAST_MARGIN: f32 = 12_000.0;
+        let (lowest, highest) = self.source.range();
+        let margin =
+            if self.source.is_streamed() { (highest - lowest).max(LEAST_MARGIN) } else { 0.0 };
+        (lowest - margin, highest + margin)
     }
 
     /// Where the terrain stands.
@@ -73,6 +139,7 @@ impl fmt::Debug for Terrain {
             .field("size", &self.source.size())
             .field("cell_size", &self.source.cell_size())
             .field("placement", &self.placement)
+            .field("is_curved", &self.is_curved())
             .finish_non_exhaustive()
     }
 }

@@ -41,7 +41,7 @@ pub(super) struct Footing {
 }
 
 /// The tiles of one rapier world.
-pub(super) struct Ground {
+pub(super) struct SolidGround {
     tiling: Tiling,
     obstacles: Option<ObstacleSource>,
     origin: DVec3,
@@ -51,7 +51,7 @@ pub(super) struct Ground {
     tiles: FxHashMap<I64Vec2, Tile>,
 }
 
-impl Ground {
+impl SolidGround {
     pub fn new(
         terrain: &Terrain,
         obstacles: Option<ObstacleSource>,
@@ -64,27 +64,30 @@ impl Ground {
         Self { tiling, obstacles, origin, cells_a_metre, to_normal, tiles: FxHashMap::default() }
     }
 
-    /// Makes sure that the ground within `radius` of a place is solid.
-    pub fn cover(&mut self, rapier: &mut PhysicsWorld, centre: DVec3, radius: f64) {
+    /// Makes the ground within `radius` of a place solid. Returns false if some of it can't be had yet.
+    pub fn cover(&mut self, rapier: &mut PhysicsWorld, centre: DVec3, radius: f64) -> bool {
         let centre = self.tiling.to_grid.transform_point3(centre).xz();
         if !centre.is_finite() {
-            return;
+            return true;
         }
         let (home, reach) = (self.tiling.key(centre), self.cells_a_metre * radius);
         let limit = I64Vec2::splat(MOST_TILES_AWAY);
         let first = self.tiling.key(centre - reach).max(home.saturating_sub(limit));
         let last = self.tiling.key(centre + reach).min(home.saturating_add(limit));
+        let mut is_covered = true;
         for row in first.y..=last.y {
             for column in first.x..=last.x {
                 let key = I64Vec2::new(column, row);
                 if let Some(tile) = self.tiles.get_mut(&key) {
                     tile.is_wanted = true;
-                } else {
-                    let tile = self.build(rapier, key);
+                } else if let Some(tile) = self.build(rapier, key) {
                     self.tiles.insert(key, tile);
+                } else {
+                    is_covered = false;
                 }
             }
         }
+        is_covered
     }
 
     /// Drops the tiles that nothing has covered since the last call.
@@ -114,8 +117,11 @@ impl Ground {
         self.tiles.values().filter(|tile| tile.patch.is_some()).count()
     }
 
-    fn build(&self, rapier: &mut PhysicsWorld, key: I64Vec2) -> Tile {
+    fn build(&self, rapier: &mut PhysicsWorld, key: I64Vec2) -> Option<Tile> {
         let patch = self.tiling.read(key);
+        if patch.as_ref().is_some_and(|patch| patch.shortfall.is_some()) {
+            return None;
+        }
         let surface = patch.as_ref().map(|patch| self.tiling.surface(key, patch, self.origin));
         let obstacles = self.obstacles.as_ref().filter(|_| patch.is_some()).and_then(|source| {
             let [min, max] = self.tiling.rectangle(key);
@@ -123,6 +129,6 @@ impl Ground {
         });
         let colliders = surface.into_iter().chain(obstacles);
         let colliders = colliders.map(|collider| rapier.insert_collider(collider, None)).collect();
-        Tile { patch, colliders, is_wanted: true }
+        Some(Tile { patch, colliders, is_wanted: true })
     }
 }

@@ -79,7 +79,7 @@ pub(super) fn clearing(space: &Space, ground: DVec3, way: DVec2) -> Option<DVec3
 /// A height in the world that no ground is under; what falls past it is gone for good.
 pub(super) fn floor(terrain: &Terrain) -> f64 {
     let rise = terrain.grid_to_world().matrix3.row(1);
-    let (lowest, highest) = terrain.source().range();
+    let (lowest, highest) = terrain.limits();
     let along_grid = match terrain.source().size() {
         Some(size) => (rise.xz() * size.as_dvec2()).min(DVec2::ZERO).element_sum(),
         None if rise.xz().length() < 1e-9 => 0.0,

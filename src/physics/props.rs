@@ -42,7 +42,7 @@ pub enum BodyShape {
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum BodyError {
     /// Too small to simulate, or too wide for the terrain's cells.
-    #[error("a body can't be {size} m wide on this terrain: use {SMALLEST} to {widest} m")]
+    #[error("a body can't be {size} m wide on this terrain: {}", size_remedy(*widest))]
     Size {
         /// The size asked for.
         size: f64,
@@ -57,6 +57,13 @@ pub enum BodyError {
     Velocity(DVec3),
 }
 
+fn size_remedy(widest: f64) -> String {
+    match widest < SMALLEST {
+        true => format!("none can, until its cells are {} m or more", SMALLEST / WIDEST_IN_CELLS),
+        false => format!("use {SMALLEST} to {widest} m"),
+    }
+}
+
 /// A body that is yet to be added.
 pub(super) struct Launch {
     pub shape: BodyShape,
@@ -66,14 +73,14 @@ pub(super) struct Launch {
 }
 
 /// A loose body and its looks.
-pub(super) struct Prop {
+pub(super) struct Fixture {
     pub body: Body,
     pub size: f64,
     shape: Shape,
     colour: [u8; 4],
 }
 
-impl Prop {
+impl Fixture {
     /// `serial` picks the colour.
     pub fn new(space: &mut Space, launch: Launch, serial: usize) -> Result<Self, BodyError> {
         let Launch { shape, size, position, velocity } = launch;

@@ -10,7 +10,7 @@ use rapier3d::prelude::{
     ColliderBuilder, NarrowPhase, PhysicsWorld, Pose, RigidBody, RigidBodyBuilder, RigidBodyHandle,
 };
 
-use super::ground::{Footing, Ground, ObstacleSource};
+use super::ground::{Footing, ObstacleSource, SolidGround};
 use super::seams::Seamless;
 use super::{GRAVITY, STEP};
 use crate::heights::Terrain;
@@ -43,6 +43,10 @@ pub(super) struct Body {
     pub now: Transform,
     before: Transform,
     was_above_ground: bool,
+    /// Whether it is standing still, because a streamed map hasn't yet given the ground under it.
+    pub is_waiting: bool,
+    /// Whether it hasn't yet had a step. If it has to wait, it was placed by guesswork.
+    is_new: bool,
 }
 
 impl Body {
@@ -66,7 +70,7 @@ struct Site {
     /// The older sites that may welcome a body from this one.
     elders: Vec<u64>,
     rapier: PhysicsWorld,
-    ground: Ground,
+    ground: SolidGround,
 }
 
 impl Site {
@@ -102,7 +106,18 @@ impl Space {
         let recipe = Box::new((body, collider));
         let (site, handle) = self.admit(now, unit, &recipe);
         let radius = half_size.length().into();
-        Body { site, handle, recipe, radius, unit, now, before: now, was_above_ground: false }
+        Body {
+            site,
+            handle,
+            recipe,
+            radius,
+            unit,
+            now,
+            before: now,
+            was_above_ground: false,
+            is_waiting: false,
+            is_new: true,
+        }
     }
 
     pub fn remove(&mut self, body: &Body) {
@@ -140,7 +155,7 @@ impl Space {
     /// Before a step: puts the body in the right site, with ground wherever it can get to.
     pub fn prepare(&mut self, body: &mut Body) {
         body.before = body.now;
-        if self.rigid(body).is_sleeping() && !self.is_sweep_due() {
+        if self.rigid(body).is_sleeping() && !self.is_sweep_due() && !body.is_waiting {
             return;
         }
         let motion = self.motion(body);
@@ -153,7 +168,13 @@ impl Space {
         // A bounce can send it any way, so the cover is all round.
         let radius = body.radius + MARGIN + f64::from(motion.0.length() * STEP);
         let site = self.site(body);
-        site.ground.cover(&mut site.rapier, body.now.position, radius);
+        body.is_waiting = !site.ground.cover(&mut site.rapier, body.now.position, radius);
+        // If the guess buried it, it is lifted out as one that has crossed the surface is.
+        body.was_above_ground |= body.is_waiting && body.is_new;
+        body.is_new &= body.is_waiting;
+        if site.rapier.bodies[body.handle].is_enabled() == body.is_waiting {
+            site.rapier.bodies[body.handle].set_enabled(!body.is_waiting);
+        }
     }
 
     pub fn step(&mut self) {
@@ -177,7 +198,7 @@ impl Space {
         let rigid = &site.rapier.bodies[body.handle];
         let position = site.origin + rigid.translation().as_dvec3();
         body.now = Transform { position, rotation: *rigid.rotation() };
-        if rigid.is_sleeping() {
+        if rigid.is_sleeping() || body.is_waiting {
             return;
         }
         let footing = site.ground.footing(position);
@@ -219,7 +240,7 @@ impl Space {
         rapier.narrow_phase = NarrowPhase::with_query_dispatcher(Seamless);
         // Trees don't stop giants, and a giant's tile would hold a forest.
         let obstacles = self.obstacles.clone().filter(|_| unit == 1.0);
-        let ground = Ground::new(&self.terrain, obstacles, origin, unit);
+        let ground = SolidGround::new(&self.terrain, obstacles, origin, unit);
         let elders = self.sites_near(origin, unit, 1.0 + WELCOME).collect();
         self.sites_made += 1;
         self.sites.insert(self.sites_made, Site { origin, unit, elders, rapier, ground });

@@ -53,7 +53,11 @@ impl Tiling {
         let last = self.faces_a_tile as f64 + 1.5;
         self.contains(self.point(key, DVec2::splat(1.25))).then(|| {
             let [a, b] = [0.5, last].map(|faces| self.point(key, DVec2::splat(faces)));
-            Patch::read(self.terrain.source(), a, b)
+            let (source, region) =
+                (self.terrain.source(), Patch::region(self.terrain.source(), 0, a, b));
+            // A terrain that doesn't wait fetches only what it is asked for.
+            source.request(region);
+            Patch::of(source, region)
         })
     }
 

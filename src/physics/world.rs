@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::landing::floor;
 use super::player::{Avatar, Player};
-use super::props::{self, Launch, Prop};
+use super::props::{self, Fixture, Launch};
 use super::space::Space;
 use super::walker::Walker;
 use super::{BodyError, BodyShape, Controls, Mode, Obstacle, STEP, Viewpoint};
@@ -24,7 +24,7 @@ const FALL: f64 = 50.0;
 /// Rigid bodies, a walker and a car on one terrain. The same calls give the same result.
 pub struct World {
     space: Space,
-    props: Vec<Prop>,
+    props: Vec<Fixture>,
     props_made: usize,
     player: Option<Player>,
     /// Time not yet simulated, in steps.
@@ -127,7 +127,7 @@ impl World {
         /// In metres, and in a body's widths.
         const OUT_OF_SIGHT: (f64, f64) = (20_000.0, 1_000.0);
         if self.space.terrain.source().size().is_none() {
-            let is_far = |prop: &mut Prop| {
+            let is_far = |prop: &mut Fixture| {
                 prop.body.now.position.distance(eye)
                     > OUT_OF_SIGHT.0.max(OUT_OF_SIGHT.1 * prop.size)
             };
@@ -184,7 +184,7 @@ impl World {
     }
 
     fn launch(&mut self, launch: Launch) -> Result<(), BodyError> {
-        self.props.push(Prop::new(&mut self.space, launch, self.props_made)?);
+        self.props.push(Fixture::new(&mut self.space, launch, self.props_made)?);
         self.props_made += 1;
         Ok(())
     }
@@ -217,7 +217,9 @@ impl World {
         // After the step, because only then can rapier's queries see new tiles.
         if let Some(player) = &mut self.player {
             space.follow(&mut player.body);
-            player.control(space, controls);
+            if !player.body.is_waiting {
+                player.control(space, controls);
+            }
         }
     }
 }

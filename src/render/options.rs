@@ -1,7 +1,13 @@
-//! What is decided once, when a renderer is made.
+//! How to draw: what a renderer is made with, and its setters change.
+
+use std::sync::Arc;
 
 use image::RgbaImage;
 
+use crate::heights::MapError;
+use crate::imagery::Imagery;
+use crate::landscape::Cover;
+use crate::overlay::Overlay;
 use crate::terrain::Detail;
 
 /// How the world is shaded.
@@ -64,6 +70,8 @@ features! {
     Reflections = "reflections": "Mountains, trees and clouds in the water",
     Trees = "trees": "Trees and rocks",
     Grass = "grass": "Blades of grass",
+    Exposure = "exposure": "Lifting a dim picture, at high quality",
+    Bloom = "bloom": "The glow round what is bright, at high quality",
     Baking = "baking": "Shading each chunk once and keeping the result, at fast quality",
     FrustumCulling = "frustum-culling": "Skipping chunks outside the view",
     OcclusionCulling = "occlusion-culling": "Skipping chunks behind nearer ground",
@@ -73,7 +81,6 @@ features! {
     Thinning = "thinning": "Turning edges and removing vertices after meshing",
     FarShading = "far-shading": "Not reading textures where they are too far off to show",
     VertexLighting = "vertex-lighting": "Lighting the basic look's nearest chunks by their vertices",
-    GuardBand = "guard-band": "A viewport wider than the picture, which spares clipping",
 }
 
 /// How to draw a terrain.
@@ -90,11 +97,22 @@ pub struct RenderOptions {
     pub without: Vec<Feature>,
     /// A ground texture, which repeats every 30 cells.
     pub texture: Option<RgbaImage>,
-    /// A picture laid once over the whole of a finite terrain, in place of any texture.
+    /// A picture laid once over a finite terrain, in place of any texture. The natural ground shows
+    /// where it is transparent.
     pub drape: Option<RgbaImage>,
+    /// Pictures of any size, each in its true place and over those before it. The natural ground shows
+    /// where they end. One that misses the terrain is refused.
+    pub imagery: Vec<Imagery>,
+    /// Routes and named points, on a terrain that says where it lies. One that misses it is refused.
+    pub overlays: Vec<Arc<Overlay>>,
+    /// Written in the picture's corner, with the imagery's own.
+    pub credits: Vec<String>,
     /// The height of water in the full look, in the source's own metres.
     pub water_level: Option<f32>,
-    /// Bytes of chunks to keep, on the GPU and off it. One frame's chunks may exceed it.
+    /// What covers the ground in the full look.
+    pub cover: Cover,
+    /// Bytes of chunks to keep, on the GPU and off it. It is raised to a quarter more than one
+    /// frame needs.
     pub chunk_budget: usize,
 }
 
@@ -107,7 +125,11 @@ impl Default for RenderOptions {
             without: Vec::new(),
             texture: None,
             drape: None,
+            imagery: Vec::new(),
+            overlays: Vec::new(),
+            credits: Vec::new(),
             water_level: None,
+            cover: Cover::default(),
             chunk_budget: 192 << 20,
         }
     }
@@ -121,21 +143,37 @@ impl RenderOptions {
 
     /// Whether a kind of plant is drawn. A picture of the user's own shows its own.
     pub fn grows(&self, plant: Feature) -> bool {
-        self.look == Look::Full && self.has(plant) && self.texture.is_none() && self.drape.is_none()
+        self.look == Look::Full && self.has(plant) && self.texture.is_none() && !self.is_draped()
+    }
+
+    pub(super) fn is_draped(&self) -> bool {
+        self.drape.is_some() || !self.imagery.is_empty()
     }
 
     pub(super) fn drawn_water_level(&self) -> Option<f32> {
-        self.water_level.filter(|_| self.has(Feature::Water))
+        self.water_level.filter(|_| self.look == Look::Full && self.has(Feature::Water))
+    }
+
+    pub(super) fn is_high(&self) -> bool {
+        (self.look, self.quality) == (Look::Full, Quality::High)
     }
 
     pub(super) fn draws_reflections(&self) -> bool {
-        (self.look, self.quality) == (Look::Full, Quality::High)
-            && self.has(Feature::Reflections)
-            && self.drawn_water_level().is_some()
+        self.is_high() && self.has(Feature::Reflections) && self.drawn_water_level().is_some()
     }
 
-    pub(super) fn without_pictures(&self) -> Self {
-        Self { texture: None, drape: None, without: self.without.clone(), ..*self }
+    /// The same with no texture, and with the drape as the first of the imagery.
+    pub(super) fn without_pictures(&self) -> Result<Self, MapError> {
+        let drape = self.drape.clone().map(Imagery::from_picture).transpose()?;
+        Ok(Self {
+            texture: None,
+            drape: None,
+            imagery: drape.into_iter().chain(self.imagery.clone()).collect(),
+            overlays: self.overlays.clone(),
+            credits: self.credits.clone(),
+            without: self.without.clone(),
+            ..*self
+        })
     }
 
     pub(super) fn detail(&self) -> Detail {
@@ -147,7 +185,6 @@ impl RenderOptions {
             skirt_culling: self.has(Feature::SkirtCulling),
             adaptive_meshes: self.has(Feature::AdaptiveMeshes),
             thinning: self.has(Feature::Thinning),
-            reflections: self.draws_reflections(),
         }
     }
 }

@@ -1,15 +1,17 @@
 //! What may change from one frame to the next.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::Text;
+use crate::geo::{Time, sun_at};
 use crate::gpu::Blend;
+use crate::heights::Terrain;
 use crate::{Camera, Model};
 
 /// Where the sun stands, in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sun {
-    /// Clockwise from north.
+    /// Clockwise from -z, which is the top of the map.
     pub azimuth: f32,
     /// Above the horizon.
     pub elevation: f32,
@@ -18,6 +20,25 @@ pub struct Sun {
 impl Sun {
     /// The classic light, which travels along (1, -1, 1).
     pub const CLASSIC: Self = Self { azimuth: 315.0, elevation: 35.264_39 };
+
+    /// The one that stands in a direction.
+    pub fn toward(way: DVec3) -> Self {
+        Self {
+            azimuth: way.x.atan2(-way.z).to_degrees().rem_euclid(360.0) as f32,
+            elevation: way.y.atan2(way.x.hypot(way.z)).to_degrees() as f32,
+        }
+    }
+
+    /// The real one at a time, as it is seen through the air from a point of a terrain. `None` unless the
+    /// terrain says where on the Earth it lies, and the year is from -2000 to 6000.
+    pub fn at(terrain: &Terrain, point: DVec3, time: Time) -> Option<Self> {
+        // Only a curved terrain says what lies beyond its edge.
+        let point = if terrain.is_curved() { point } else { terrain.on_map(point) };
+        let place = terrain.place_of(point).filter(|_| !terrain.is_airless())?;
+        let (heading, elevation) = sun_at(place, time)?;
+        let azimuth = Self::toward(terrain.frame_at(point).toward(heading, 0.0)).azimuth;
+        Some(Self { azimuth, elevation: elevation as f32 })
+    }
 
     /// The unit vector toward it.
     pub fn direction(self) -> Vec3 {
@@ -37,6 +58,9 @@ pub struct Scene {
     pub camera: Camera,
     /// Where it is lit from.
     pub sun: Sun,
+    /// The point of a curved terrain from which the sun is seen there; `None` is the map's middle. The sun
+    /// stays where it is in space while the camera goes round the body.
+    pub sun_seen_from: Option<DVec3>,
     /// Bodies and the like.
     pub models: Vec<Model>,
     /// Digits and text over the picture.
@@ -45,7 +69,7 @@ pub struct Scene {
     pub seconds: f64,
     /// Whether to wait for the terrain at full accuracy. A window draws what is ready instead.
     pub wait_for_terrain: bool,
-    /// Leaves thin away within this many metres of the camera, so that it can follow a car through a wood.
+    /// Leaves thin away within this many metres of the camera, so that it can follow a car in a wood.
     pub leaves_from: f32,
     /// Draws only the terrain's edges, on a device that can.
     pub wireframe: bool,
@@ -61,6 +85,7 @@ impl Scene {
         Self {
             camera,
             sun: Sun::CLASSIC,
+            sun_seen_from: None,
             models: Vec::new(),
             text: Text::default(),
             seconds: 0.0,
@@ -70,5 +95,23 @@ impl Scene {
             chunk_colours: false,
             flare_blend: Blend::Additive,
         }
+    }
+
+    /// The sun as the camera sees it.
+    pub fn sun_at_camera(&self, terrain: &Terrain) -> Sun {
+        let here = terrain.frame_at(self.camera.position);
+        match here.tangent().filter(|_| self.sun_seen_from != Some(self.camera.position)) {
+            Some(tangent) => Sun::toward(tangent.to_view * self.fixed_sun(terrain)),
+            None => self.sun,
+        }
+    }
+
+    /// The way to the sun in the body's space, or in the world if the terrain is flat.
+    pub(super) fn fixed_sun(&self, terrain: &Terrain) -> DVec3 {
+        let way = self.sun.direction().as_dvec3();
+        let Some(chart) = terrain.curve() else { return way };
+        let middle = DVec3::new(chart.middle().x, 0.0, chart.middle().y);
+        let frame = terrain.frame_at(self.sun_seen_from.unwrap_or(middle));
+        frame.tangent().map_or(way, |tangent| tangent.to_view.transpose() * way)
     }
 }

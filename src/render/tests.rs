@@ -1,6 +1,10 @@
 //! Holds every uniform and push-constant struct against the shaders, with no driver.
 
-use super::{basic, digits, full, models, rim};
+use super::passes::{
+    bake, captions, clouds, compaction, cull, digits, grass, models, rim, routes, sky, terrain,
+    trees,
+};
+use super::uniforms;
 use crate::gpu::{Block, Result, Shader};
 
 fn checker<T: Block>() -> (&'static str, fn(&Shader) -> Result<()>) {
@@ -10,15 +14,22 @@ fn checker<T: Block>() -> (&'static str, fn(&Shader) -> Result<()>) {
 #[test]
 fn every_block_in_every_shader_matches_its_struct() {
     let structs = [
-        checker::<basic::BasicPush>(),
+        checker::<bake::BakePush>(),
+        checker::<compaction::ScanPush>(),
+        checker::<cull::CullUniforms>(),
         checker::<digits::DigitsPush>(),
-        checker::<full::BakePush>(),
-        checker::<full::ChunkPush>(),
-        checker::<full::FrameUniforms>(),
-        checker::<full::GrassPush>(),
-        checker::<full::SkyPush>(),
+        checker::<grass::GrassPush>(),
+        checker::<grass::SodsPush>(),
+        checker::<sky::SkyPush>(),
+        checker::<terrain::basic::BasicPush>(),
+        checker::<trees::TreesPush>(),
+        checker::<uniforms::FrameUniforms>(),
+        checker::<models::ModelsPush>(),
         checker::<models::PlainModelPush>(),
         checker::<rim::RimPush>(),
+        checker::<clouds::CloudsPush>(),
+        checker::<routes::RoutesPush>(),
+        checker::<captions::CaptionsPush>(),
     ];
     let mut unused: Vec<_> = structs.iter().map(|(name, _)| *name).collect();
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");

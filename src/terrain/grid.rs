@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{IVec2, Vec4};
+use glam::{IVec2, Vec2, Vec4};
 
 /// Indexed by column and row from its own corner, to `last` inclusive.
 #[derive(Clone, Copy)]
@@ -23,6 +23,23 @@ impl<'a> Grid<'a> {
 
     pub fn height(&self, at: IVec2) -> f32 {
         self.heights[self.index(at)]
+    }
+
+    /// The height of the surface at a place in the rectangle; `None` over a hole.
+    #[inline]
+    pub fn height_between(&self, at: Vec2) -> Option<f32> {
+        let corner = at.as_ivec2();
+        let part = at - corner.as_vec2();
+        // The corner with its triangle's right angle, and the way to the other two.
+        let (start, way, shares) = if part.element_sum() <= 1.0 {
+            (corner, 1, part)
+        } else {
+            (corner + 1, -1, 1.0 - part)
+        };
+        let height = self.height(start);
+        let rise =
+            Vec2::from([IVec2::X, IVec2::Y].map(|axis| self.height(start + axis * way))) - height;
+        (!self.is_hole(corner)).then_some(height + rise.dot(shares))
     }
 
     pub fn is_hole(&self, at: IVec2) -> bool {

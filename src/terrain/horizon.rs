@@ -21,6 +21,8 @@ pub struct Horizon {
 pub struct Sighting {
     bins: [[f32; ROW]; BLOCKS + 1],
     inverse_distances: [[f32; ROW]; BLOCKS + 1],
+    /// The rise over run of height 0 from the eye's foot, which is below 0 on curved ground.
+    dips: [[f32; ROW]; BLOCKS + 1],
     /// Which walls face the eye more squarely.
     facing: usize,
 }
@@ -69,7 +71,8 @@ impl Horizon {
                         of[row + 1][column + 1],
                     )
                 };
-                let rise = corners(&seen.inverse_distances) * tops[row][column];
+                let rise =
+                    corners(&seen.inverse_distances) * tops[row][column] + corners(&seen.dips);
                 self.hides(corners(&seen.bins), rise.max_element())
             })
         })
@@ -81,14 +84,23 @@ impl Horizon {
         for (line, wall) in walls[seen.facing].iter().enumerate() {
             let corner = |along: usize| {
                 let (row, column) = if seen.facing == 0 { (line, along) } else { (along, line) };
-                (seen.bins[row][column] as usize + 1, seen.inverse_distances[row][column])
+                (
+                    seen.bins[row][column] as usize + 1,
+                    seen.inverse_distances[row][column],
+                    seen.dips[row][column],
+                )
             };
             for (block, height) in wall.iter().enumerate() {
-                let ((from, near), (to, far)) = (corner(block), corner(block + 1));
-                let rise = ((height + lift) * near).min((height + lift) * far);
-                for bin in from.min(to)..from.max(to) {
-                    let known = &mut self.skyline[bin % BINS];
-                    *known = if rise > *known { rise } else { *known };
+                let ((from, near, near_dip), (to, far, far_dip)) =
+                    (corner(block), corner(block + 1));
+                let rise = ((height + lift) * near + near_dip).min((height + lift) * far + far_dip);
+                // A run is cut where it wraps, so that each part vectorises.
+                let (first, count) = (from.min(to) % BINS, from.abs_diff(to));
+                let (wrapped, straight) = self.skyline.split_at_mut(first);
+                let overflow = count.saturating_sub(straight.len()).min(first);
+                for run in [&mut straight[..count.min(BINS - first)], &mut wrapped[..overflow]] {
+                    run.iter_mut()
+                        .for_each(|known| *known = if rise > *known { rise } else { *known });
                 }
             }
         }
@@ -96,29 +108,33 @@ impl Horizon {
 }
 
 impl Sighting {
-    /// `low` and `high` are the node's corners relative to the eye, and `step` the metres between
-    /// its samples. `None` if it is so near that a block's corners say little about its edges.
-    pub fn of(outline: &Outline, low: Vec2, high: Vec2, step: Vec2) -> Option<Self> {
+    /// `low` and `high` are the corners of the node's box relative to the eye, and `shares` the part of
+    /// its sides that a step is. `along` gives four of its points in a row, at height 0.
+    /// `None` if it is so near that a block's corners say little about its edges.
+    pub fn of(
+        outline: &Outline,
+        (low, high): (Vec2, Vec2),
+        shares: Vec2,
+        along: impl Fn(Vec4, f32) -> [Vec4; 3],
+    ) -> Option<Self> {
         if Vec2::ZERO.clamp(low, high).length() < (high - low).max_element() / 2.0 {
             return None;
         }
         let lines: [Vec2; ROW] = std::array::from_fn(|line| {
-            (low + outline.lines[line.min(BLOCKS)].as_vec2() * step).min(high)
+            (outline.lines[line.min(BLOCKS)].as_vec2() * shares).min(Vec2::ONE)
         });
-        let (mut bins, mut inverse_distances) =
-            ([[0.0; ROW]; BLOCKS + 1], [[0.0; ROW]; BLOCKS + 1]);
+        let [mut bins, mut inverse_distances, mut dips] = [[[0.0; ROW]; BLOCKS + 1]; 3];
         for column in (0..ROW).step_by(4) {
-            let x = Vec4::from_array(std::array::from_fn(|lane| lines[column + lane].x));
+            let across = Vec4::from_array(std::array::from_fn(|lane| lines[column + lane].x));
             for row in 0..=BLOCKS {
-                let z = Vec4::splat(lines[row].y);
+                let [x, y, z] = along(across, lines[row].y);
                 bearings(x, z, high.x <= 0.0).write_to_slice(&mut bins[row][column..]);
-                (x * x + z * z)
-                    .sqrt()
-                    .recip()
-                    .write_to_slice(&mut inverse_distances[row][column..]);
+                let inverse = (x * x + z * z).sqrt().recip();
+                inverse.write_to_slice(&mut inverse_distances[row][column..]);
+                (y * inverse).write_to_slice(&mut dips[row][column..]);
             }
         }
         let centre = (low + high).abs();
-        Some(Self { bins, inverse_distances, facing: usize::from(centre.x > centre.y) })
+        Some(Self { bins, inverse_distances, dips, facing: usize::from(centre.x > centre.y) })
     }
 }

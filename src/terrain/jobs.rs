@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
-use image::RgbaImage;
-
-use super::cache::{Cache, Grade};
+use super::cache::{Cache, Lod};
 use super::ground::Ground;
 use super::mesh::{Mesh, Recipe};
 use super::node::Node;
 use super::outline::Outline;
 use super::page::Page;
-use super::tile::{TileStyle, tile};
+use super::survey::Findings;
+use super::tile::{Tile, TileStyle, tile};
+use super::workers::BuildError;
+use crate::heights::Shortfall;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Job {
     Page(Node),
     Tile(Node),
-    Mesh(Node, Grade, Recipe),
+    Mesh(Node, Lod, Recipe),
 }
 
 /// Tells jobs apart, so that none is started twice.
@@ -24,8 +25,10 @@ pub type JobKey = (Node, std::mem::Discriminant<Job>);
 
 pub enum Product {
     Page(Page, Box<Outline>),
-    Tile(Vec<RgbaImage>),
-    Mesh(Grade, f32, Mesh),
+    Tile(Tile),
+    Mesh(Lod, f32, Mesh),
+    /// A page whose samples were no longer in memory. It will be asked for again.
+    Nothing,
 }
 
 impl Job {
@@ -38,33 +41,34 @@ impl Job {
         (self.node(), std::mem::discriminant(&self))
     }
 
-    /// `page` is the node's, if it has been loaded, and `error` is what the survey found for it.
+    /// `page` is the node's, if it has been loaded, and `findings` are what the survey found for it.
     pub fn run(
         self,
         ground: &Ground,
         style: TileStyle,
         page: Option<Arc<Page>>,
-        error: Option<f32>,
-    ) -> Product {
-        match (self, page) {
+        (findings, wait): (Option<Findings>, bool),
+    ) -> Result<Product, BuildError> {
+        Ok(match (self, page) {
             (Self::Tile(_), Some(page)) => Product::Tile(tile(ground, &page, style)),
-            (Self::Mesh(node, grade, recipe), Some(page)) => {
+            (Self::Mesh(node, lod, recipe), Some(page)) => {
                 let tolerance = match recipe {
                     Recipe::Adaptive { tolerance, .. } => tolerance,
                     Recipe::Regular { .. } => 0.0,
+                    Recipe::Envelope { .. } => {
+                        let outline = Outline::of(page.grid(ground, node));
+                        outline.highest - outline.lowest
+                    }
                 };
-                Product::Mesh(
-                    grade,
-                    page.error + tolerance,
-                    Mesh::build(ground, &page, node, recipe),
-                )
+                Product::Mesh(lod, page.error + tolerance, Mesh::build(ground, &page, node, recipe))
             }
             _ => {
-                let page = Page::load(ground, self.node(), error);
+                let (page, shortfall) = Page::load(ground, self.node(), findings, wait);
+                Shortfall::check(&shortfall)?;
                 let outline = Outline::of(page.grid(ground, self.node()));
-                Product::Page(page, Box::new(outline))
+                shortfall.map_or(Product::Page(page, Box::new(outline)), |_| Product::Nothing)
             }
-        }
+        })
     }
 }
 
@@ -72,8 +76,9 @@ impl Product {
     pub fn store(self, node: Node, cache: &mut Cache) {
         match self {
             Self::Page(page, outline) => cache.add_page(node, Arc::new(page), *outline),
-            Self::Tile(mip_levels) => cache.add_tile(node, mip_levels),
-            Self::Mesh(grade, error, mesh) => drop(cache.add_mesh(node, grade, error, mesh)),
+            Self::Tile(tile) => cache.add_tile(node, tile),
+            Self::Mesh(lod, error, mesh) => drop(cache.add_mesh(node, lod, error, mesh)),
+            Self::Nothing => {}
         }
     }
 }

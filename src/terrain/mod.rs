@@ -2,9 +2,11 @@
 //! Vulkan: it says what to upload and what to draw.
 //!
 //! A node's samples are its [`page`]. From that come its [`mesh`]es, one for each tolerance that
-//! has been needed, and its [`tile`] of normals. Each frame, [`select`] walks the tree.
+//! has been needed, and its [`tile`] of normals. [`select`] walks the tree to choose
+//! among them, and the [`selector`] keeps each [`selection`] for as long as it holds.
 
 mod cache;
+mod curve;
 mod grid;
 mod ground;
 mod horizon;
@@ -14,9 +16,11 @@ mod mesh;
 mod node;
 mod outline;
 mod page;
-mod plots;
+mod rays;
+mod roughness;
 mod select;
-pub mod shade;
+mod selection;
+mod selector;
 mod skyline;
 mod survey;
 mod tile;
@@ -25,30 +29,38 @@ mod workers;
 
 use std::cmp::Reverse;
 use std::sync::Arc;
+use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use cache::Cache;
 pub use cache::{Changes, MeshId};
+pub use curve::Quad;
 pub use ground::{Ground, VIEW_CELLS};
 use jobs::{Job, JobKey, Product};
-pub use mesh::{Mesh, Parts};
-pub use node::{LEAF_CELLS, Node, PAGE_STEPS};
-pub use plots::{Plots, Thinning};
+pub use loaded::LoadedPages;
+pub use mesh::Parts;
+pub use node::{LEAF_CELLS, Node, PAGE_STEPS, Side};
+use page::Page;
 pub use select::Chunk;
 use select::Walk;
-pub use tile::{TILE_BORDER, TILE_SIDE, TileStyle};
-pub use view::{Frustum, View};
+pub use selection::Selection;
+pub use selector::Selector;
+use survey::Findings;
+pub use tile::{TILE_BORDER, TILE_SIDE, TileStyle, to_level};
+pub use view::{Frustum, Scope, Slack, View};
 use workers::guarded;
-pub use workers::{WorkerPanic, Workers};
+pub use workers::{BuildError, WorkerPanic, Workers};
 
 /// Jobs under way at once in a window. More would still be queued when the camera has moved on.
 const STREAMING_JOBS: usize = 96;
+/// Pages of a streamed map that are waited for at once.
+const STREAMED_BATCH: usize = 48;
 /// Finished jobs taken in by one frame of a window, so that uploads never cause a hitch.
-const PRODUCTS_PER_FRAME: usize = 24;
+const PRODUCTS_PER_FRAME: usize = 12;
 
 /// How finely to draw, and which savings to make.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Detail {
     pub pixel_error: f32,
     pub budget_bytes: usize,
@@ -57,18 +69,20 @@ pub struct Detail {
     pub skirt_culling: bool,
     pub adaptive_meshes: bool,
     pub thinning: bool,
-    /// Whether ground that shows only in the water is wanted too.
-    pub reflections: bool,
 }
 
-pub struct Quadtree {
+struct Quadtree {
     ground: Arc<Ground>,
     detail: Detail,
     style: TileStyle,
-    errors: FxHashMap<Node, f32>,
+    findings: FxHashMap<Node, Findings>,
     cache: Cache,
     workers: Workers<(JobKey, Product)>,
     started: FxHashSet<JobKey>,
+    /// Finished, and waiting for the rest of their batch.
+    arrived: Vec<(JobKey, Product)>,
+    /// Whether the last walk wanted samples that a streamed source hasn't yet got.
+    is_starved: bool,
 }
 
 impl Quadtree {
@@ -77,48 +91,102 @@ impl Quadtree {
         detail: Detail,
         style: TileStyle,
         tile_slots: u32,
-    ) -> Result<Self, WorkerPanic> {
-        let errors = guarded(|| survey::survey(&ground))?;
-        let (cache, workers) = (Cache::new(tile_slots), Workers::new());
-        Ok(Self { ground, detail, style, errors, cache, workers, started: FxHashSet::default() })
+    ) -> Result<Self, BuildError> {
+        let findings = guarded(|| survey::survey(&ground))?;
+        let (cache, workers) = (Cache::new(tile_slots, style), Workers::new());
+        let (started, arrived) = Default::default();
+        Ok(Self {
+            ground,
+            detail,
+            style,
+            findings,
+            cache,
+            workers,
+            started,
+            arrived,
+            is_starved: false,
+        })
     }
 
-    /// The chunks to draw, front to back. With `wait` they are exactly as fine as was asked for;
-    /// without it they are the best that is ready.
-    pub fn select(&mut self, view: &View, wait: bool) -> Result<Vec<Chunk>, WorkerPanic> {
+    /// The chunks to draw. With `wait` they are at least as fine as was asked for; without it they
+    /// are the best that is ready.
+    pub fn select(
+        &mut self,
+        scope: Scope,
+        slack: Slack,
+        wait: bool,
+    ) -> Result<Selection, BuildError> {
         loop {
-            self.collect(wait)?;
-            self.cache.frame += 1;
-            let water_level = self.style.water_level;
-            let (chunks, mut jobs) =
-                Walk::run(&self.ground, &mut self.cache, view, &self.detail, water_level, !wait);
-
-            // Until the pages are in, it isn't known which meshes will be hidden.
-            if wait && jobs.iter().any(|job| matches!(job, Job::Page(_))) {
-                jobs.retain(|job| matches!(job, Job::Page(_)));
-            }
-            jobs.retain(|job| !self.started.contains(&job.key()));
-            // Coarse first, so that the whole view sharpens evenly.
-            jobs.sort_by_key(|job| (matches!(job, Job::Mesh(..)), Reverse(job.node().level)));
-            self.make_room(&mut jobs);
-            if !wait {
-                jobs.truncate(STREAMING_JOBS.saturating_sub(self.workers.busy()));
-            }
-            jobs.iter().for_each(|&job| self.start(job, wait));
-            if !wait || jobs.is_empty() {
-                return Ok(chunks);
+            let most = if wait { usize::MAX } else { PRODUCTS_PER_FRAME };
+            self.collect(most, (!wait).then(Instant::now))?;
+            self.store();
+            let chunks = self.walk(&scope, slack, wait);
+            let (number, is_complete) =
+                (self.cache.frame, self.workers.busy() == 0 && !self.is_starved);
+            if !wait || is_complete {
+                let pages =
+                    LoadedPages { ground: self.ground.clone(), pages: self.cache.pages.clone() };
+                return Ok(Selection {
+                    chunks,
+                    frame: self.ground.frame_at(scope.view.eye),
+                    pages,
+                    scope,
+                    slack,
+                    number,
+                    was_awaited: wait,
+                    is_complete,
+                });
             }
         }
     }
 
-    /// Whether anything is still being built.
-    pub fn is_streaming(&self) -> bool {
-        self.workers.busy() > 0
+    /// Works toward what [`Self::select`] would wait for. Returns about what share of it is built,
+    /// which is 1 only when all is.
+    pub fn build_until(&mut self, scope: &Scope, deadline: Instant) -> Result<f32, BuildError> {
+        loop {
+            self.collect(usize::MAX, Some(deadline))?;
+            if self.workers.busy() > 0 {
+                // Pages come first, and little is known of the rest until they have.
+                let made = self.arrived.iter().filter(|(_, it)| !matches!(it, Product::Page(..)));
+                return Ok(made.count() as f32 / (self.arrived.len() + self.workers.busy()) as f32);
+            }
+            self.store();
+            self.walk(scope, Slack::default(), true);
+            if self.workers.busy() == 0 {
+                return Ok(1.0);
+            }
+        }
     }
 
-    /// What has been built and dropped. The caller removes what it has dealt with.
-    pub fn changes(&mut self) -> &mut Changes {
-        &mut self.cache.changes
+    /// Chooses chunks from what is built, and starts on what is missing.
+    fn walk(&mut self, scope: &Scope, slack: Slack, wait: bool) -> Vec<Chunk> {
+        self.cache.frame += 1;
+        let (chunks, mut jobs) =
+            Walk::run(&self.ground, &mut self.cache, (scope, slack), &self.detail, !wait);
+
+        // Until the pages are in, it isn't known which meshes will be hidden.
+        if wait && jobs.iter().any(|job| matches!(job, Job::Page(_))) {
+            jobs.retain(|job| matches!(job, Job::Page(_)));
+            // The nearest go first, so that what they hide is never fetched.
+            if self.ground.is_streamed() && self.detail.occlusion_culling {
+                jobs.truncate(STREAMED_BATCH);
+            }
+        }
+        jobs.retain(|job| !self.started.contains(&job.key()));
+        // Asking for all of a batch at once lets the source fetch it in parallel.
+        let (source, wanted) = (self.ground.terrain.source(), jobs.len());
+        jobs.retain(|job| {
+            !matches!(job, Job::Page(_)) || source.request(Page::region(job.node())) || wait
+        });
+        self.is_starved = jobs.len() < wanted;
+        // Coarse first, so that the whole view sharpens evenly.
+        jobs.sort_by_key(|job| (matches!(job, Job::Mesh(..)), Reverse(job.node().level)));
+        self.make_room(&mut jobs);
+        if !wait {
+            jobs.truncate(STREAMING_JOBS.saturating_sub(self.workers.busy()));
+        }
+        jobs.iter().for_each(|&job| self.start(job, wait));
+        chunks
     }
 
     /// Evicts what is over the budget, and drops the last tile jobs if the atlas can't hold them.
@@ -135,27 +203,33 @@ impl Quadtree {
 
     fn start(&mut self, job: Job, wait: bool) {
         if self.started.insert(job.key()) {
-            let (ground, style, error) =
-                (self.ground.clone(), self.style, self.errors.get(&job.node()).copied());
+            let (ground, style) = (self.ground.clone(), self.style);
+            let findings = ground
+                .is_surveyed()
+                .then(|| self.findings.get(&job.node()).copied().unwrap_or_default());
             let page = self.cache.touch(job.node()).loaded.as_ref().map(|(page, _)| page.clone());
-            self.workers.start(wait, move || (job.key(), job.run(&ground, style, page, error)));
+            self.workers.start(wait, move || {
+                Ok((job.key(), job.run(&ground, style, page, (findings, wait))?))
+            });
         }
     }
 
-    fn collect(&mut self, wait: bool) -> Result<(), WorkerPanic> {
-        let mut products = Vec::new();
-        for _ in 0..if wait { usize::MAX } else { PRODUCTS_PER_FRAME } {
-            let Some((key, product)) =
-                self.workers.collect(wait).inspect_err(|_| self.started.clear())?
-            else {
-                break;
-            };
-            self.started.remove(&key);
-            products.push((key.0, product));
+    fn collect(&mut self, most: usize, deadline: Option<Instant>) -> Result<(), BuildError> {
+        for _ in 0..most {
+            let finished =
+                self.workers.collect_by(deadline).inspect_err(|_| self.started.clear())?;
+            let Some(finished) = finished else { break };
+            self.arrived.push(finished);
         }
-        // A tile's slot affects how its coordinates round, so it mustn't depend on who finished first.
-        products.sort_by_key(|(node, _)| (node.level, node.index.to_array()));
-        products.into_iter().for_each(|(node, product)| product.store(node, &mut self.cache));
         Ok(())
+    }
+
+    fn store(&mut self) {
+        // A tile's slot affects how its coordinates round, so it mustn't depend on who finished first.
+        self.arrived.sort_by_key(|((node, _), _)| (node.level, node.index.to_array()));
+        for (key, product) in self.arrived.drain(..) {
+            self.started.remove(&key);
+            product.store(key.0, &mut self.cache);
+        }
     }
 }

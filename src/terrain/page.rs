@@ -1,42 +1,76 @@
 //! A node's square of samples: what its meshes and its lighting are made from.
 
-use glam::{I64Vec2, IVec2, UVec2, Vec2};
+use glam::{I64Vec2, UVec2, Vec2};
 
-use super::grid::Grid;
+use super::grid::{Grid, range_of};
 use super::ground::Ground;
 use super::node::{Node, PAGE_STEPS};
-use crate::heights::Region;
+use super::roughness::Roughness;
+use super::survey::Findings;
+use crate::heights::{Reading, Region, Shortfall};
 
 /// Samples kept beyond each edge, so that normals and their mip levels agree across pages.
 pub const APRON: usize = 5;
 const PITCH: usize = PAGE_STEPS + 2 * APRON;
+/// Slopes allow for a projection that is out of scale by more than this.
+const TRUE_ENOUGH: f64 = 0.02;
+/// Columns are taken to be no closer than this share of their usual spacing, or a pole would be all cliffs.
+const LEAST_STRETCH: f32 = 0.08;
 
 pub struct Page {
     pub node: Node,
     /// How far the true surface may lie from these samples' surface, in metres.
     pub error: f32,
+    pub roughness: Roughness,
+    /// No triangle of its samples has more rise over run than this.
+    pub steepest: f32,
     heights: Vec<f32>,
     holes: Option<Vec<bool>>,
+    /// For each row, the true metres in one of the map's. Empty where that is nearly 1.
+    stretches: Vec<Vec2>,
 }
 
 impl Page {
     pub const BYTES: usize = PITCH * PITCH * size_of::<f32>();
 
-    /// `error` is `None` for endless ground, which can't be surveyed.
-    pub fn load(ground: &Ground, node: Node, error: Option<f32>) -> Self {
+    pub fn region(node: Node) -> Region {
         let level = node.sample_level();
-        let region = Region {
+        Region {
             level,
             origin: (node.origin() >> level) - APRON as i64,
             size: UVec2::splat(PITCH as u32),
-        };
-        let holes = ground.terrain.source().holes(region);
-        let mut page = Self { node, error: 0.0, heights: ground.heights(region), holes };
-        if level > 0 {
-            // Natural ground has about half as much left to show as the last halving revealed.
-            page.error = error.unwrap_or_else(|| 0.5 * page.coarsening_error(ground));
         }
-        page
+    }
+
+    /// `findings` are `None` for ground that isn't surveyed.
+    pub fn load(
+        ground: &Ground,
+        node: Node,
+        findings: Option<Findings>,
+        wait: bool,
+    ) -> (Self, Option<Shortfall>) {
+        let level = node.sample_level();
+        let Reading { heights, holes, shortfall } = ground.read(Self::region(node), wait);
+        let Findings { error, roughness } = findings.unwrap_or_default();
+        let step = (ground.cell * f64::from(1 << level)).as_vec2();
+        let steepest =
+            (Vec2::new(largest_rise(&heights, 1), largest_rise(&heights, PITCH)) / step).length();
+        let mut page = Self {
+            node,
+            error,
+            roughness,
+            steepest,
+            heights,
+            holes,
+            stretches: stretches(ground, node),
+        };
+        if findings.is_none() {
+            let halving = page.halving(ground);
+            page.roughness = halving.roughness;
+            // Natural ground has about half as much left to show as the last halving revealed.
+            page.error = if level > 0 { 0.5 * halving.error } else { 0.0 };
+        }
+        (page, shortfall)
     }
 
     /// The samples of this page's node, or of a smaller node inside it, as far as the map goes.
@@ -53,55 +87,93 @@ impl Page {
         }
     }
 
-    /// How far the surface would move if every other row and column were dropped.
-    pub fn coarsening_error(&self, ground: &Ground) -> f32 {
+    /// A sample that stands out by less than this many metres is not counted as rough. It needs no
+    /// vertex until its step spans so many pixels that every sample can have one.
+    pub fn least_roughness(ground: &Ground, node: Node) -> f32 {
+        0.5 * ground.cell.min_element() as f32 * (1u64 << node.sample_level()) as f32
+    }
+
+    /// What would be lost if every other row and column were dropped.
+    pub fn halving(&self, ground: &Ground) -> Findings {
+        /// It is odd, so that it takes both kinds of row.
+        const COUNTED_ROW_STEP: u32 = 3;
         let grid = self.grid(ground, self.node);
-        let columns = 0..=(grid.last.x + 1) & !1;
-        let mut worst = 0.0f32;
-        for row in 0..=grid.last.y {
-            let [above, here, below] =
-                [row & !1, row, (row + 1) & !1].map(|row| grid.row(row, columns.clone()));
-            let kept = |column: usize| (above[column] + below[column]) / 2.0;
-            for column in (0..here.len() - 1).step_by(2) {
-                let between = (kept(column) + kept(column + 2)) / 2.0;
-                let error =
-                    (here[column] - kept(column)).abs().max((here[column + 1] - between).abs());
-                worst = if error > worst { error } else { worst };
-            }
-            worst = worst.max((here[here.len() - 1] - kept(here.len() - 1)).abs());
+        let mut lost = Findings::default();
+        let keep_worst =
+            |error: f32| lost.error = if error > lost.error { error } else { lost.error };
+        visit_halving_errors(&grid, 1, keep_worst);
+
+        let (least, cell) = (Self::least_roughness(ground, self.node), ground.cell.min_element());
+        if lost.error > least {
+            visit_halving_errors(&grid, COUNTED_ROW_STEP as usize, |error| {
+                if error > least {
+                    lost.roughness.count(error / cell as f32, COUNTED_ROW_STEP);
+                }
+            });
         }
-        worst
+        lost
     }
 
     pub fn has_holes(&self) -> bool {
         self.holes.is_some()
     }
 
-    /// The height at a place on the page or its apron, in cells from `cell`; `None` over a hole.
-    pub fn height_at(&self, ground: &Ground, cell: I64Vec2, offset: Vec2) -> Option<f32> {
-        let grid = self.grid(ground, self.node);
-        let at = ((cell - self.node.origin()).as_vec2() + offset)
-            / (1 << self.node.sample_level()) as f32;
-        let last_corner = IVec2::splat((PITCH - APRON - 2) as i32);
-        let corner = at.floor().as_ivec2().min(last_corner);
-        let part = at - corner.as_vec2();
-        // The corner with its triangle's right angle, and the way to the other two.
-        let (start, way, shares) = if part.element_sum() <= 1.0 {
-            (corner, 1, part)
-        } else {
-            (corner + 1, -1, 1.0 - part)
-        };
-        let height = grid.height(start);
-        let rise =
-            Vec2::from([IVec2::X, IVec2::Y].map(|axis| grid.height(start + axis * way))) - height;
-        (!grid.is_hole(corner)).then_some(height + rise.dot(shares))
-    }
-
     /// One over the metres between the samples on either side of a sample, for central
     /// differences. At the map's edge there is only one side.
     pub fn difference_scale(&self, ground: &Ground, cell: I64Vec2) -> Vec2 {
         let step = 1 << self.node.sample_level();
-        let cells = (ground.clamp(cell + step) - ground.clamp(cell - step)).max(I64Vec2::ONE);
+        let mut cells = (ground.clamp(cell + step) - ground.clamp(cell - step)).max(I64Vec2::ONE);
+        if ground.turn.is_some() {
+            cells.x = 2 * step;
+        }
         (cells.as_dvec2() * ground.cell).recip().as_vec2()
     }
+
+    /// The true metres in one of the map's, in the row of a cell.
+    pub fn stretch(&self, cell: I64Vec2) -> Vec2 {
+        let row = ((cell.y - self.node.origin().y) >> self.node.sample_level()) + APRON as i64;
+        self.stretches.get(row as usize).copied().unwrap_or(Vec2::ONE)
+    }
+}
+
+fn stretches(ground: &Ground, node: Node) -> Vec<Vec2> {
+    let (least, most) = ground.stretches;
+    let is_true = (1.0 - least).max(most - 1.0).max_element() < TRUE_ENOUGH;
+    let Some(chart) = ground.terrain.curve().filter(|_| !is_true) else { return Vec::new() };
+    let (region, column) = (Page::region(node), node.origin().x + ground.extent(node).x / 2);
+    let stretch = |row: i64| {
+        let cell = ground.clamp(I64Vec2::new(column, (region.origin.y + row) << region.level));
+        let found = chart.stretch_at(cell.as_dvec2() * ground.cell);
+        found.map_or(Vec2::Y, |it| it.as_vec2()).max(Vec2::splat(LEAST_STRETCH))
+    };
+    (0..PITCH as i64).map(stretch).collect()
+}
+
+/// Visits how far each sample of every so many rows lies from the surface of the even ones.
+#[inline]
+fn visit_halving_errors(grid: &Grid, row_step: usize, mut visit: impl FnMut(f32)) {
+    let columns = 0..=(grid.last.x + 1) & !1;
+    for row in (0..=grid.last.y).step_by(row_step) {
+        let [above, here, below] =
+            [row & !1, row, (row + 1) & !1].map(|row| grid.row(row, columns.clone()));
+        let kept = |column: usize| (above[column] + below[column]) / 2.0;
+        for column in (0..here.len() - 1).step_by(2) {
+            visit((here[column] - kept(column)).abs());
+            visit((here[column + 1] - (kept(column) + kept(column + 2)) / 2.0).abs());
+        }
+        visit((here[here.len() - 1] - kept(here.len() - 1)).abs());
+    }
+}
+
+/// The greatest difference between samples that are a column apart, or else a row.
+fn largest_rise(heights: &[f32], stride: usize) -> f32 {
+    let mut rises = [0.0; PITCH - 1];
+    for start in (0..heights.len() - PITCH).step_by(PITCH) {
+        let pairs = heights[start..].iter().zip(&heights[start + stride..]);
+        for (largest, (from, to)) in rises.iter_mut().zip(pairs) {
+            let rise = (to - from).abs();
+            *largest = if rise > *largest { rise } else { *largest };
+        }
+    }
+    range_of(&rises).1
 }

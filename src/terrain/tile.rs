@@ -1,5 +1,5 @@
-//! A page's normals as texels. Pixels are lit from these, so a coarse mesh shows full detail and
-//! a change of mesh changes no lighting.
+//! A page's normals and heights as texels. Pixels are lit and coloured from these, so a coarse mesh
+//! shows full detail and a change of mesh changes neither.
 
 use glam::{I64Vec2, IVec2, Vec4};
 use image::RgbaImage;
@@ -17,20 +17,23 @@ pub const TILE_SIDE: usize = PAGE_STEPS + 2 * TILE_BORDER;
 #[derive(Clone, Copy)]
 pub struct TileStyle {
     pub mip_levels: usize,
-    pub water_level: f32,
-    /// The greatest depth of water that alpha can hold.
-    pub depth_range: f32,
+    pub has_heights: bool,
 }
 
-impl TileStyle {
-    /// No mip levels, and no water.
-    pub const PLAIN: Self = Self { mip_levels: 1, water_level: -1e30, depth_range: 1.0 };
+pub struct Tile {
+    /// Mip levels. Red, green and blue hold the normal, and alpha is 0 over a hole.
+    pub normals: Vec<RgbaImage>,
+    /// Empty if they are not wanted.
+    pub heights: Vec<f32>,
 }
 
-/// The tile's mip levels. Red, green and blue hold the normal. Alpha is the signed square root of the depth of water, so
-/// that it is finest at the shore.
-pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Vec<RgbaImage> {
-    let TileStyle { mip_levels, water_level, depth_range } = style;
+impl Tile {
+    pub fn bytes(&self) -> usize {
+        self.normals.iter().map(|level| level.len()).sum::<usize>() + size_of_val(&*self.heights)
+    }
+}
+
+pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Tile {
     let grid = page.grid(ground, page.node);
     let sample = |texel: usize| texel as i32 - TILE_BORDER as i32;
     let (column_scales, row_scales): (Vec<f32>, Vec<f32>) = (0..TILE_SIDE)
@@ -43,26 +46,32 @@ pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Vec<RgbaImage> {
 
     let mut texels = Vec::with_capacity(TILE_SIDE * TILE_SIDE);
     for (row, row_scale) in row_scales.into_iter().enumerate() {
+        let cell = page.node.origin() + (i64::from(sample(row)) << page.node.sample_level());
+        let shrink = page.stretch(cell).recip();
         for column in (0..TILE_SIDE).step_by(4) {
             let at = IVec2::new(sample(column), sample(row));
             let fall = |way: IVec2| grid.four(at - way) - grid.four(at + way);
             let (x, z) = (
-                fall(IVec2::X) * Vec4::from_slice(&column_scales[column..]),
-                fall(IVec2::Y) * row_scale,
+                fall(IVec2::X) * Vec4::from_slice(&column_scales[column..]) * shrink.x,
+                fall(IVec2::Y) * (row_scale * shrink.y),
             );
             let y = (x * x + z * z + 1.0).sqrt().recip();
-            let depth =
-                ((water_level - grid.four(at)) / depth_range).clamp(Vec4::NEG_ONE, Vec4::ONE);
-            let channels = [x * y, y, z * y, depth.abs().sqrt().copysign(depth)].map(to_bytes);
-            texels.extend((0..4).map(|lane| channels.map(|channel| channel[lane])));
+            let [red, green, blue] = [x * y, y, z * y].map(to_bytes);
+            texels.extend((0..4).map(|lane| {
+                let is_solid = !grid.is_hole(at + IVec2::X * lane as i32);
+                [red[lane], green[lane], blue[lane], u8::MAX * u8::from(is_solid)]
+            }));
         }
     }
     let largest = RgbaImage::from_raw(TILE_SIDE as u32, TILE_SIDE as u32, texels.into_flattened());
     let mut levels = Vec::from_iter(largest);
-    while let Some(last) = levels.last().filter(|_| levels.len() < mip_levels) {
+    while let Some(last) = levels.last().filter(|_| levels.len() < style.mip_levels) {
         levels.push(halve(last));
     }
-    levels
+    let rows = (0..TILE_SIDE).filter(|_| style.has_heights);
+    let rows = rows.map(|row| grid.row(sample(row), sample(0)..=sample(TILE_SIDE - 1)));
+    let heights = rows.collect::<Vec<_>>().concat();
+    Tile { normals: levels, heights }
 }
 
 /// Adding this leaves a float's rounded value in its lowest bits, which is several times quicker
@@ -75,6 +84,6 @@ fn to_bytes(values: Vec4) -> [u8; 4] {
 }
 
 /// From 0..1 to 0..255.
-pub(super) fn to_level(share: f32) -> u32 {
+pub fn to_level(share: f32) -> u32 {
     (share.clamp(0.0, 1.0) * 255.0 + ROUNDER).to_bits() & 0xFF
 }

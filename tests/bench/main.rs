@@ -132,18 +132,56 @@ fn refusals_name_their_cause_and_spare_the_inputs() {
 }
 
 #[test]
-fn a_map_taken_for_a_report_is_spared_but_a_report_is_replaced() {
+fn a_report_replaces_only_one_of_its_own_kind_unless_forced() {
     let folder = Folder::new();
-    let before = folder.read("map.png");
+    let before = ["map.png", "flight.json"].map(|name| folder.read(name));
+    let is_refused = |output: Output| String::from_utf8_lossy(&output.stderr).contains("--force");
     for option in ["--json", "--csv", "--trace", "--html"] {
         let run =
             |name| folder.run(&format!("bench --scene digits --rounds 1 {SMALL} {option} {name}"));
-        assert!(String::from_utf8_lossy(&run("map.png").stderr).contains("is not a report"));
-        // After the first, each replaces the report of the option before.
-        assert!(run("result.out").status.success(), "{option}");
+        assert!(is_refused(run("map.png")) && is_refused(run("flight.json")));
+        // After the first, it holds the report of the option before.
+        assert_eq!(is_refused(run("result.out")), option != "--json");
+        assert!(run("result.out --force").status.success() && run("result.out").status.success());
     }
-    folder.report("result.out", SHORT);
-    assert!(before == folder.read("map.png"));
+    folder.report("a.json", SHORT);
+    let compare = |page: &str| folder.run(&format!("compare a.json a.json --html {page}"));
+    assert!(is_refused(compare("map.png")) && is_refused(compare("result.out")));
+    assert!(compare("both.html").status.success() && compare("both.html").status.success());
+    assert!(before == ["map.png", "flight.json"].map(|name| folder.read(name)));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_ends_the_benchmark_with_a_report_of_the_runs_that_are_complete() {
+    use std::io::{BufRead, BufReader};
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Stdio;
+
+    for (signal, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
+        let folder = Folder::new();
+        // The second run takes many seconds, and so is sure to show its progress.
+        let words = "bench map.png --scene flight,heavy --look basic --rounds 20 --size 400x300 --json a.json";
+        let mut child = (Command::new("env").arg("--default-signal"))
+            .arg(env!("CARGO_BIN_EXE_escarp"))
+            .args(words.split(' '))
+            .current_dir(&folder.0)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
+        assert!(notes.any(|line| line.unwrap().starts_with("heavy")));
+        let kill = format!("kill -{signal} {}", child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.signal(), Some(number));
+        assert!(String::from_utf8_lossy(&output.stdout).contains("gpu terrain"));
+        let report: Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
+        assert_eq!(report["scene"], "flight");
+        assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3);
+    }
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn a_picture_that_claims_too_much_is_refused() {
         assert_refused(open_bytes("map.png", png, &MapOptions::default()), cause);
         assert_refused(
             open_bytes("map.pgm", format!("P5 {side} {side} 255\n123"), &MapOptions::default()),
-            cause,
+            "cut off",
         );
     }
 }
@@ -79,10 +79,20 @@ fn what_is_not_a_map_is_refused_with_its_cause() {
     assert_refused(open(&write(folder.path(), "empty.png", ""), &options), "is empty");
     assert_refused(
         open(&write(folder.path(), "page.png", "<html>Not found</html>"), &options),
-        "not a PNG",
+        "a web page",
     );
     assert_refused(open(&write(folder.path(), "dot.pgm", "P5 1 1 255\nx"), &options), "too small");
     assert_refused(open(&folder.path().join("absent.png"), &options), "absent.png: can't be read");
-    assert_refused(open(folder.path(), &options), "no map tiles");
+    assert_refused(open(tempfile::tempdir().unwrap().path(), &options), "no map tiles");
+    for (name, content, cause) in [
+        ("letter.doc", "Dear all,", "not a PNG"),
+        ("walk.xml", "<?xml version='1.0'?><gpx>", "--overlay"),
+        ("walk.json", r#"{"type": "FeatureCollection"}"#, "--overlay"),
+        ("hut.glb", "glTF\x02", "--model"),
+        ("trip.json", r#"{"frames": []}"#, "--flight"),
+        ("map.flt", "\0\0\0\0", ".hdr"),
+    ] {
+        assert_refused(open_bytes(name, content, &options), cause);
+    }
     assert!(Heightmap::open(&[""; 0], &options).is_err());
 }

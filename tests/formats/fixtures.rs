@@ -91,6 +91,9 @@ pub fn every_format(folder: &Path) -> Vec<(PathBuf, MapOptions)> {
     add("r.exr", MapOptions::default(), &|path| {
         write_exr(path, vec![("B", ones()), ("G", ones()), ("R", halves())])
     });
+    add("named.exr", MapOptions::default(), &|path| {
+        write_exr(path, vec![("R", ones()), ("height", floats())])
+    });
     add("lone.exr", MapOptions::default(), &|path| write_exr(path, vec![("elevation", floats())]));
 
     for (name, compression) in [

@@ -252,15 +252,48 @@ fn heights_become_metres() {
 }
 
 #[test]
-fn a_south_up_file_is_turned_north_up() {
-    let map = Tiled::placed(0.0, [1.0, -1.0], &UTM).open().unwrap();
-    assert_eq!(samples(&map), [2.0, 100.0, 0.0, 1.0].map(Some));
+fn a_south_up_matrix_is_turned_north_up_and_a_negative_scale_is_read_as_gdal_reads_it() {
+    let mut tiff = Tiled::placed(0.0, [1.0, -1.0], &UTM);
+    assert_eq!(samples(&tiff.open().unwrap()), [0.0, 1.0, 2.0, 100.0].map(Some));
+    let matrix = [[1.0, 0.0, 0.0, 5e5], [0.0, 1.0, 0.0, 5e6], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
+    tiff.tags.splice(..2, [(34264, Field::Double(matrix.concat()))]);
+    assert_eq!(samples(&tiff.open().unwrap()), [2.0, 100.0, 0.0, 1.0].map(Some));
 }
 
 #[test]
-fn lerc_is_named_with_the_command_that_converts_it() {
-    let tiff = Tiled { compression: 34887, ..Tiled::placed(0.0, [1.0; 2], &UTM) };
-    assert_refused(tiff.open(), "LERC can't be read; convert the file with `gdal_translate");
+fn depths_and_the_third_axis_and_spelt_out_units_become_heights() {
+    let range = |tiff: Tiled| tiff.open().unwrap().range();
+    let with_vertical = |code| Tiled::placed(0.0, [1.0; 2], &[UTM[0], UTM[1], (4096, code)]);
+    assert_eq!(range(with_vertical(5715)), (-100.0, 0.0));
+    let mut scaled = with_vertical(5773);
+    scaled.tags[0].1 = Field::Double(vec![1.0, 1.0, 0.5]);
+    scaled.tags[1].1 = Field::Double(vec![0.0, 0.0, 0.0, 5e5, 5e6, 300.0]);
+    assert_eq!(range(scaled), (300.0, 350.0));
+    let mut named = Tiled::placed(0.0, [1.0; 2], &UTM);
+    named.tags.push((
+        42112,
+        Field::Text(r#"<Item sample="0" role="unittype">Centimeters</Item>"#.into()),
+    ));
+    assert_eq!(range(named), (0.0, 1.0));
+}
+
+#[test]
+fn a_plain_tiff_is_read_as_a_viewer_shows_it() {
+    let greys = |tags: Vec<(u16, Field)>| {
+        let tiff = Tiled { number: (1, 1), tags, ..Tiled::placed(0.0, [1.0; 2], &[]) };
+        let options = MapOptions { height_scale: Some(255.0), ..MapOptions::default() };
+        Vec::from_iter(
+            samples(&open_bytes("a.tif", tiff.bytes(), &options).unwrap()).into_iter().flatten(),
+        )
+    };
+    let short = |value| Field::Short(vec![value]);
+    assert_eq!(greys(vec![(262, short(0))]), [255.0, 254.0, 253.0, 155.0]);
+    let halves = (0..3 * 256).map(|index| index % 256 / 2 * 257).collect();
+    assert_eq!(greys(vec![(262, short(3)), (320, Field::Short(halves))]), [0.0, 0.0, 1.0, 50.0]);
+    // With orientation 6, the first row is the right-hand side.
+    assert_eq!(greys(vec![(274, short(6))]), [2.0, 0.0, 100.0, 1.0]);
+    assert_eq!(greys(vec![(274, short(8))]), [1.0, 100.0, 0.0, 2.0]);
+    assert_eq!(greys(vec![(274, short(3))]), [100.0, 2.0, 1.0, 0.0]);
 }
 
 #[test]

@@ -17,7 +17,8 @@ fn json_has_the_statistics_and_the_probes() {
         info("--json --probe 1,0 --probe 0,1 --cell-size 2,3 --height-offset -10", Stdio::piped());
     let expected = json!({
         "width": 2, "height": 2, "cell_size": [2.0, 3.0], "min": -9.0, "max": -4.0, "mean": -7.0,
-        "voids": 1, "probes": [-8.0, null], "assumed": [],
+        "voids": 1, "probes": [-8.0, null], "assumed": [], "crs": null, "bounds": null,
+    "highest": {"column": 1, "row": 1, "latitude": null, "longitude": null},
     });
     assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap(), expected);
 }

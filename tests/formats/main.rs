@@ -2,13 +2,19 @@
 
 mod ascii_grid;
 mod bad_input;
+mod coordinates;
+mod downloads;
 mod fixtures;
+mod gdal;
 mod geotiff;
 mod info;
+mod marks;
+mod overlays;
 mod pictures;
 mod sampling;
 mod tiles;
 mod voids;
+mod xyz;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,7 +35,9 @@ fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
 
 /// The map, or the message that refuses it.
 fn open(path: &Path, options: &MapOptions) -> Result<Heightmap, String> {
-    Heightmap::open(&[path], options).map_err(|error| error.to_string())
+    let cache = tempfile::tempdir().unwrap();
+    Heightmap::open(&[path], &MapOptions { cache: Some(cache.path().into()), ..options.clone() })
+        .map_err(|error| error.to_string())
 }
 
 fn open_bytes(

@@ -55,6 +55,7 @@ fn a_colourful_image_needs_an_encoding_and_a_tinted_one_does_not() {
     let with =
         |encoding| MapOptions { encoding, height_scale: Some(255.0), ..MapOptions::default() };
     assert_refused(open_bytes("a.png", plain([1, 150, 9]), &with(None)), "--encoding terrarium");
+    assert_refused(open_bytes("a.png", plain([128, 5, 0]), &with(None)), "--encoding terrarium");
     assert_eq!(
         open_bytes("a.png", plain([1, 150, 9]), &with(Some(Encoding::Red))).unwrap().range(),
         (1.0, 1.0)
@@ -103,4 +104,27 @@ proptest! {
         let bytes = words.map(if big_endian { u16::to_be_bytes } else { u16::to_le_bytes }).concat();
         prop_assert_eq!(samples(&open_bytes("map.dat", bytes, &options).unwrap()), words.map(|word| Some(word.into())));
     }
+}
+
+#[test]
+fn what_is_transparent_is_a_void_unless_all_is() {
+    let voids = |alpha: fn(u32) -> u8| {
+        let image =
+            image::GrayAlphaImage::from_fn(4, 4, |column, _| image::LumaA([9, alpha(column)]));
+        let map = open_bytes("a.png", encode(image, ImageFormat::Png), &MapOptions::default());
+        map.unwrap().statistics().voids
+    };
+    assert_eq!([voids(|column| column as u8), voids(|_| 0)], [4, 0]);
+}
+
+#[test]
+fn a_jpeg_is_turned_as_its_exif_says() {
+    let exif =
+        b"\xFF\xE1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let mut bytes = encode(ramp(256), ImageFormat::Jpeg);
+    bytes.splice(2..2, *exif);
+    let options = MapOptions { height_scale: Some(255.0), ..MapOptions::default() };
+    let map = open_bytes("ramp.jpg", bytes, &options).unwrap();
+    assert_eq!(map.size(), Some(UVec2::new(16, 256)));
+    assert!((map.sample(3, 200).unwrap() - 200.0).abs() <= 2.0);
 }

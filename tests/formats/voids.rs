@@ -69,3 +69,27 @@ proptest! {
         prop_assert_eq!(samples(&map), expected);
     }
 }
+
+#[test]
+fn scattered_voids_are_filled_however_they_join_and_a_lake_among_them_is_not() {
+    let is_scattered = |column: u32, row: u32| {
+        let mixed = ((row * row).wrapping_mul(104_729).wrapping_add(column * 7919 + column * row))
+            .wrapping_mul(2_654_435_761);
+        mixed >> 24 < 154
+    };
+    let speckled = slope_without(is_scattered);
+    assert!(speckled.statistics().voids > 301 * 250 / 2);
+    assert_eq!(speckled.holes(whole(&speckled)), None);
+
+    let map = slope_without(|column, row| is_scattered(column, row) || in_disc(40)(column, row));
+    for (cell, is_hole) in whole(&map).cells().zip(map.holes(whole(&map)).unwrap()) {
+        let (column, row) = (cell.x as u32, cell.y as u32);
+        assert!(if is_hole { in_disc(46)(column, row) } else { !in_disc(39)(column, row) });
+    }
+}
+
+#[test]
+fn the_bounds_of_the_data_leave_out_the_holes_round_it() {
+    let islet = slope_without(|column, row| !in_disc(10)(column, row));
+    assert_eq!(islet.data_bounds(), Some((UVec2::new(132, 108), UVec2::new(150, 126))));
+}

@@ -25,12 +25,15 @@ macro_rules! assert_fails {
 
 mod canvas;
 mod compile_fail;
+mod compute;
 mod declarations;
 mod drawing;
 mod formats;
 mod misuse;
+mod pools;
 mod reflection;
 mod resources;
+mod targets;
 mod validation;
 
 use validation::validated;

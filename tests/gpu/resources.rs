@@ -5,7 +5,7 @@ use escarp::glam::{Vec3, Vec4};
 use super::*;
 
 escarp::block! {
-    pub struct Tint { strength: f32, padding: Vec3, tint: Vec4 }
+    pub struct Tint { pub strength: f32, pub padding: Vec3, pub tint: Vec4 }
 }
 
 fn tint(strength: f32) -> Tint {

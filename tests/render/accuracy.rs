@@ -2,10 +2,11 @@
 
 use escarp::Camera;
 use escarp::glam::{DVec2, DVec3, I64Vec2, dvec2, dvec3};
-use escarp::heights::{Heightmap, Terrain};
+use escarp::heights::{Heightmap, MapOptions, StreamedMap, Terrain};
 use escarp::physics::{BodyShape, Controls, World};
 use escarp::render::{Feature, RenderOptions};
 
+use crate::gdal::{gdal, write_grid};
 use crate::referee::Referee;
 use crate::rig::{Rig, basic, exact, looking_down, on_gpu, standing};
 use crate::{fixtures, grounds, map_of, mountains, rough, scatter};
@@ -138,7 +139,6 @@ fn turning_an_optimisation_off_costs_triangles_and_keeps_the_picture() {
             (Feature::Thinning, true, 0.03),
             (Feature::FrontToBack, false, 0.001),
             (Feature::FarShading, false, 0.03),
-            (Feature::GuardBand, false, 0.001),
         ] {
             let options = RenderOptions { without: vec![feature], ..basic() };
             let shot = Rig::new(gpu, &terrain, &options).shoot(camera);
@@ -181,6 +181,37 @@ fn every_format_gives_the_same_picture_height_and_collider() {
             });
             let nearest = clearances.fold(f64::MAX, f64::min);
             assert!((nearest - 0.1).abs() < 0.03, "{path:?}: {nearest}");
+        }
+    });
+}
+
+#[test]
+fn a_streamed_map_is_drawn_within_a_pixel_and_a_window_comes_to_the_same_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    write_grid(folder.path(), (900, 700), |column, row| 10.0 * mountains(4, column, row) as f32);
+    gdal(
+        folder.path(),
+        "gdal_translate -of COG -co BLOCKSIZE=128 -co RESAMPLING=AVERAGE grid.tif cog.tif",
+    );
+    let options = MapOptions { cache: Some(folder.path().into()), ..MapOptions::default() };
+    let held = Terrain::new(Heightmap::open(&[folder.path().join("grid.tif")], &options).unwrap());
+    let (referee, cameras) = (Referee::of_map(&held), tour(&held));
+    on_gpu(|gpu| {
+        for name in ["grid.tif", "cog.tif"] {
+            let open =
+                || Terrain::new(StreamedMap::open(&[folder.path().join(name)], &options).unwrap());
+            let mut rig = Rig::new(gpu, &open(), &basic());
+            let shots: Vec<_> = cameras.iter().map(|&camera| rig.shoot(camera)).collect();
+            referee.assert_accurate(&shots[..8], &format!("{name} from the ground"));
+            referee.assert_accurate(&shots[8..], &format!("{name} from afar"));
+
+            let awaited = Rig::new(gpu, &open(), &RenderOptions::default()).shoot(cameras[0]);
+            let mut window = Rig::new(gpu, &open(), &RenderOptions::default());
+            window.stream(cameras[0]);
+            while window.renderer.is_streaming() {
+                window.stream(cameras[0]);
+            }
+            assert!(window.stream(cameras[0]).share_unlike(&awaited, 12) < 0.02);
         }
     });
 }

@@ -114,6 +114,8 @@ fn a_refusal_names_its_cause_and_changes_no_file() {
         ("-o a.png --size 1000000x8", 1, "1000000"),
         ("-o a.png --eye 1,2,3 --target 1,2,3", 1, "same point"),
         ("-o a.png --flight map.png", 1, "map.png"),
+        ("-o a.png --cell-size 1e30", 1, "--cell-size"),
+        ("-o a.png --cell-size 1e-6 --bodies 1", 1, "--cell-size"),
         ("-o a.png --size 0x8", 2, "--size"),
         ("-o a.png --fov 180", 2, "--fov"),
         ("-o a.png --pixel-error -1", 2, "--pixel-error"),
@@ -127,25 +129,84 @@ fn a_refusal_names_its_cause_and_changes_no_file() {
 }
 
 #[test]
-fn depth_replaces_its_own_file_but_not_a_map_that_follows_it_by_mistake() {
+fn only_its_own_output_of_the_same_kind_is_replaced_unless_forced() {
     let folder = Folder::new();
-    let render = |depth: &str| {
-        let arguments = format!("render --look basic --size 8x8 -o a.png --depth {depth}");
+    let render = |outputs: &str| {
+        let arguments = format!("render --look basic --size 8x8 {outputs}");
         escarp(&arguments).current_dir(folder.0.path()).output().unwrap()
     };
-    (0..2).for_each(|_| assert_ends(&render("a.tiff"), 0, ""));
+    (0..2).for_each(|_| assert_ends(&render("-o a.png --depth depth"), 0, ""));
+    let retouched = image::open(folder.0.path().join("a.png")).unwrap().brighten(9);
+    retouched.save(folder.0.path().join("retouched.png")).unwrap();
     let before = folder.contents();
-    assert_ends(&render("map.png"), 1, "would be lost");
-    assert!(folder.contents() == before);
+    for outputs in [
+        "-o map.png",
+        "-o retouched.png",
+        "-o depth",
+        "-o b.png --depth a.png",
+        "-o b.png --depth map.png",
+        "-o b.png --depth flight.json",
+    ] {
+        assert_ends(&render(outputs), 1, "--force");
+        assert!(folder.contents() == before, "{outputs}");
+    }
+    assert_ends(&render("-o retouched.png --force"), 0, "");
+    assert_ends(&folder.render("-o map.png --force"), 1, "is an input");
+}
+
+#[test]
+fn outputs_are_checked_before_the_map_is_read() {
+    let folder = Folder::new();
+    let output = escarp("render flight.json -o map.png").current_dir(&folder.0).output().unwrap();
+    assert_ends(&output, 1, "--force");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_modes_are_kept_and_a_read_only_file_is_refused() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = Folder::new();
+    let [link, file] = ["link.png", "file.png"].map(|name| folder.0.path().join(name));
+    symlink("file.png", &link).unwrap();
+    assert_ends(&folder.render("-o link.png --depth file.png"), 1, "two outputs");
+    assert_ends(&folder.render("-o link.png"), 0, "");
+    fs::set_permissions(&file, PermissionsExt::from_mode(0o640)).unwrap();
+    assert_ends(&folder.render("-o link.png --size 9x9"), 0, "");
+    assert!(link.is_symlink() && image::open(&file).unwrap().width() == 9);
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+
+    fs::set_permissions(&file, PermissionsExt::from_mode(0o440)).unwrap();
+    assert_ends(&folder.render("-o link.png --force"), 1, "read-only");
+}
+
+#[test]
+fn a_scrap_of_data_is_framed_and_a_picture_of_nothing_gets_a_note() {
+    let folder = Folder::new();
+    let height = |index: u32| match (index % 900, index / 900) {
+        (701..709, 301..309) => 5.0,
+        _ => f32::NAN,
+    };
+    let bytes: Vec<_> = (0..900 * 900).flat_map(|index| height(index).to_le_bytes()).collect();
+    fs::write(folder.0.path().join("islet.r32"), bytes).unwrap();
+    let render = "render islet.r32 --look basic --size 48x32 -o a.png --depth a.tiff";
+    let output = escarp(render).current_dir(&folder.0).output().unwrap();
+    assert!(!String::from_utf8_lossy(&output.stderr).contains("no ground"), "{output:?}");
+    assert!(folder.depths("a.tiff").iter().filter(|depth| depth.is_finite()).count() > 48 * 32 / 4);
+
+    assert_ends(&folder.render("-o a.png --eye 0,99,0 --target 0,200,1"), 0, "no ground");
 }
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_full_disk_is_reported() {
-    for arguments in ["-o /dev/full", "-o a.png --depth /dev/full"] {
-        let output = Folder::new().render(arguments);
-        assert_ends(&output, 1, "/dev/full");
-        assert_ends(&output, 1, "No space left");
+fn what_a_full_disk_refuses_is_saved_elsewhere() {
+    for outputs in ["-o /dev/full", "-o a.png --depth /dev/full"] {
+        let (folder, spare) = (Folder::new(), tempfile::tempdir().unwrap());
+        let mut command = escarp(&format!("render map.png --look basic --size 8x8 {outputs}"));
+        let output = command.current_dir(&folder.0).env("TMPDIR", spare.path()).output().unwrap();
+        assert_ends(&output, 1, "/dev/full: No space left");
+        let copy = fs::read_dir(&spare).unwrap().next().unwrap().unwrap();
+        assert_ends(&output, 1, copy.path().to_str().unwrap());
+        assert!(copy.metadata().unwrap().len() > 50);
     }
 }
 

@@ -2,18 +2,30 @@
 
 mod accuracy;
 mod baking;
+mod changes;
+mod climate;
 mod commands;
+mod curvature;
 mod digits;
 mod endless;
 #[path = "../formats/fixtures.rs"]
 mod fixtures;
 mod flare;
 mod full;
+#[path = "../formats/gdal.rs"]
+mod gdal;
+mod globe;
+mod golden;
 #[path = "../physics/grounds.rs"]
 mod grounds;
+mod hard_maps;
 mod limits;
+mod located;
 mod look;
+mod moving;
+mod overlays;
 mod placement;
+mod places;
 mod referee;
 mod rig;
 mod streaming;

@@ -74,6 +74,7 @@ impl Rig {
             colour: self.canvas.read_colour().unwrap(),
             depths: depths.map(|depth| f64::from(scene.camera.near / depth)).collect(),
             triangles: passes.iter().map(|pass| pass.triangles).sum(),
+            commands: passes.iter().map(|pass| pass.draws).sum(),
             passes: passes.iter().map(|pass| pass.name).collect(),
         }
     }
@@ -85,6 +86,7 @@ pub struct Shot {
     /// Metres along the camera's axis; infinite for sky.
     pub depths: Vec<f64>,
     pub triangles: u64,
+    pub commands: u32,
     pub passes: Vec<&'static str>,
 }
 

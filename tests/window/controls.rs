@@ -28,7 +28,8 @@ fn keys_fly_along_the_cameras_own_axes_and_never_under_the_ground() {
         from = to;
     }
 
-    viewer.input("mousemove --window %w 100 80 click --repeat 5 --delay 1 4");
+    viewer.take_mouse();
+    viewer.input("click --repeat 5 --delay 1 4 key Escape");
     let landed = viewer.hold_until("z", |view| over_the_ground(view) < 2.0);
     let pressed_on = viewer.hold_until("z", |view| view.eye.z > landed.eye.z + 2.0);
     assert!((over_the_ground(pressed_on) - 1.5).abs() < 0.02, "{pressed_on:?}");
@@ -51,7 +52,7 @@ fn a_large_map_is_flown_fast_from_high_up_and_slowly_near_the_ground() {
 
 #[test]
 fn a_held_mouse_turns_the_picture_and_esc_frees_it() {
-    let mut viewer = Viewer::open(ON_THE_RAMP, &[]);
+    let mut viewer = Viewer::open(&format!("{ON_THE_RAMP} --mouse-speed 6"), &[]);
     let start = viewer.view();
     viewer.input("key 1 mousemove --window %w 50 50 mousemove_relative 20 20");
     assert_eq!(viewer.settled_view(), start);
@@ -70,6 +71,40 @@ fn a_held_mouse_turns_the_picture_and_esc_frees_it() {
     let freed = viewer.settled_view();
     viewer.input("mousemove_relative 20 20");
     assert_eq!(viewer.settled_view(), freed);
+    viewer.quit();
+}
+
+#[test]
+fn the_free_cursor_zooms_pans_orbits_and_flies_by_the_ground_under_it() {
+    let mut viewer = Viewer::open(ON_THE_RAMP, &[]);
+    let start = viewer.settled_view();
+    // The middle of the picture shows this point.
+    let point = DVec3::new(320.0, 32.0, 80.0);
+    let assert_seen = |view: View, distance: f64| {
+        let (way, away) = (point - view.eye).normalize_and_length();
+        assert!(way.dot(view.forward) > 0.9999 && (away / distance - 1.0).abs() < 0.02, "{view:?}");
+    };
+    let (width, height) = viewer.screenshot().dimensions();
+    let middle = format!("mousemove --window %w {} {}", width / 2, height / 2);
+
+    viewer.input(&format!("{middle} click 4"));
+    // winit takes both the press and the release of xdotool's wheel for a notch.
+    let distance = 0.64 * start.eye.distance(point);
+    assert_seen(viewer.settled_view(), distance);
+
+    viewer.input("mousedown 3 mousemove_relative 30 30 mouseup 3");
+    let turned = viewer.settled_view();
+    assert_seen(turned, distance);
+    assert!(turned.forward.x > 0.3 && turned.forward.y < start.forward.y - 0.3, "{turned:?}");
+
+    viewer.input(&format!("{middle} mousedown 1 mousemove_relative 20 0 mouseup 1"));
+    let panned = viewer.settled_view();
+    let leftward = (panned.eye - turned.eye).dot(DVec3::Y.cross(turned.forward).normalize());
+    let pixel = distance * 2.0 * 22.5_f64.to_radians().tan() / f64::from(height);
+    assert!((leftward / pixel - 20.0).abs() < 0.5 && panned.eye.y == turned.eye.y, "{panned:?}");
+
+    viewer.input("click --repeat 2 --delay 20 1");
+    viewer.wait_for_view(|view| view.eye.distance(point) < 0.125 * distance);
     viewer.quit();
 }
 
@@ -102,6 +137,8 @@ fn tab_walks_then_drives_then_flies() {
     let mut viewer = Viewer::open(ON_THE_RAMP, &[]);
     viewer.input("key Tab");
     let standing = viewer.wait_for_view(|view| over_the_ground(view) < 2.0);
+    // The camera was looking at the ramp 320 m ahead.
+    assert!(standing.eye.with_y(0.0).distance(DVec3::new(320.0, 0.0, 80.0)) < 1.0, "{standing:?}");
     let walked = viewer.hold_until("w", |view| view.eye.z < standing.eye.z - 2.0);
     assert!((over_the_ground(walked) - 1.7).abs() < 0.1, "{walked:?}");
     viewer.hold_until("space", |view| over_the_ground(view) > 2.2);
@@ -169,4 +206,45 @@ fn a_recorded_flight_replays_and_nothing_is_overwritten() {
     replay.args(args.split(' ')).arg("--validate").current_dir(program.path(""));
     let output = replay.output().unwrap();
     assert!(output.status.success() && program.path("replay-0000.png").exists(), "{output:?}");
+}
+
+#[test]
+fn a_drowned_map_says_that_there_is_nowhere_to_stand() {
+    let mut viewer = Viewer::open("ramp.asc --water 100 --size 96x64", &[]);
+    let flying = viewer.settled_view();
+    viewer.input("key Tab");
+    viewer.program.hear("There is nowhere to stand");
+    assert_eq!(viewer.settled_view(), flying);
+    viewer.quit();
+}
+
+#[test]
+fn the_printed_view_gives_the_same_picture_of_a_tiny_map_through_any_lens() {
+    let map = "ramp.asc --cell-size 0.0001 --exaggeration 0.00001 --look basic --size 96x64";
+    let mut viewer = Viewer::open(&format!("{map} --fov 20"), &[]);
+    viewer.input("key 1");
+    let shown = viewer.screenshot();
+    viewer.input("key v");
+    let view = viewer.program.hear("--eye ");
+    let program = viewer.quit();
+
+    let mut render = std::process::Command::new(env!("CARGO_BIN_EXE_escarp"));
+    render.args(format!("render {map} -o again.png --eye {view}").split(' '));
+    assert!(render.current_dir(program.path("")).output().unwrap().status.success());
+    let again = escarp::image::open(program.path("again.png")).unwrap().into_rgb8();
+    assert!(sky_share(&shown) < 0.8 && (sky_share(&again) - sky_share(&shown)).abs() < 0.005);
+}
+
+#[test]
+fn quality_changes_with_a_key_and_a_screenshot_has_every_pixel_at_any_render_scale() {
+    let mut viewer = Viewer::open("ramp.asc --size 240x160 --quality fast --render-scale 0.5", &[]);
+    viewer.input("key 1");
+    let fast = viewer.screenshot();
+    assert_eq!(fast.dimensions(), (240, 160));
+    viewer.input("key 5");
+    viewer.program.hear("High quality");
+    assert_ne!(viewer.screenshot(), fast);
+    viewer.input("key 5");
+    viewer.program.hear("Fast quality");
+    viewer.quit();
 }

@@ -5,7 +5,12 @@
 
 mod controls;
 mod desktop;
+#[path = "../formats/gdal.rs"]
+mod gdal;
 mod maps;
+#[allow(dead_code, reason = "other tests use the rest")]
+#[path = "../streaming/server.rs"]
+mod server;
 mod survival;
 mod viewer;
 mod wayland;

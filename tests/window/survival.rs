@@ -1,5 +1,6 @@
 //! What a desktop does to a window.
 
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::desktop::{Desktop, SCREEN};
@@ -97,4 +98,50 @@ fn no_driver_is_one_clear_message() {
     ];
     let message = Program::start(ON_THE_RAMP, &environment).refusal();
     assert!(message.contains("no Vulkan driver") && message.contains("install"));
+}
+
+#[test]
+fn swapchain_failures_that_drivers_recover_from_are_retried() {
+    let folder = tempfile::tempdir().unwrap();
+    let real = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().unwrap().stdout;
+    let built = Command::new("cc")
+        .args([
+            "-shared",
+            "-fPIC",
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/window/faulty_loader.c"),
+        ])
+        .arg(format!("-DREAL_LOADER=\"{}\"", String::from_utf8(real).unwrap().trim()))
+        .arg("-o")
+        .arg(folder.path().join("libvulkan.so.1"))
+        .status();
+    assert!(built.unwrap().success());
+    let others = std::env::var("LD_LIBRARY_PATH").unwrap_or_default();
+    let libraries = format!("{}:{others}", folder.path().display());
+
+    let mut viewer = Viewer::open(ON_THE_RAMP, &[("LD_LIBRARY_PATH", &libraries)]);
+    for call in ["create", "acquire", "present"] {
+        viewer.program.hear(&format!("injected into {call}"));
+    }
+    viewer.input("key 1 windowsize %w 301 203");
+    viewer.wait_until_shown_at((301, 203));
+    assert!(!viewer.quit().log().contains("old swapchain"));
+}
+
+#[test]
+fn a_recording_outlives_signals_and_the_display() {
+    for signal in [Some("TERM"), Some("KILL"), None] {
+        let mut viewer = Viewer::open(ON_THE_RAMP, &[]);
+        let start = viewer.view();
+        viewer.input("key r");
+        viewer.hold_until("w", |view| view.eye.distance(start.eye) > 4.0);
+        let Viewer { mut program, desktop, .. } = viewer;
+        match signal {
+            Some(signal) => program.process.signal(signal),
+            None => drop(desktop),
+        }
+        assert_eq!(program.exit_code(), signal.is_none().then_some(1));
+        let eyes = program.flight("flight-0001.json");
+        assert!(eyes[eyes.len() - 1].distance(start.eye) > 3.0);
+        assert!(signal.is_some() || program.refusal().contains("display"));
+    }
 }

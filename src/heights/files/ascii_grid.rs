@@ -1,18 +1,19 @@
 //! ESRI ASCII grids: a few `key value` pairs, and then the heights from the north-west.
 
-use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use glam::{DVec2, UVec2};
 
 use super::MapFault;
-use super::georeference::{FOOT, Georeference, Units, height_unit, names_mercator};
-use super::input::{Input, check_claim};
+use super::header::Header;
 use super::raster::Raster;
 use super::values::{Meaning, Values};
-use crate::heights::grid::{Samples, sample_count, zeroed};
+use crate::geo::Georeference;
+use crate::heights::grid::Samples;
+use crate::raster::input::{Input, check_claim, decoded};
+use crate::raster::location::Location;
+use crate::raster::sidecars::{Description, number};
+use crate::raster::{sample_count, zeroed};
 
 const KEYS: [&str; 11] = [
     "ncols",
@@ -32,20 +33,14 @@ pub(super) fn starts_like_one(start: &[u8]) -> bool {
     Words::new(decoded(start)).peek().is_ok_and(|word| word.and_then(key).is_some())
 }
 
-pub(super) fn locate(input: Input) -> Result<(UVec2, Option<Georeference>), MapFault> {
-    let projection = Projection::beside(input.path);
-    let header = Header::read(&mut Words::new(decoded(input)))?;
-    let size = header.size()?;
-    Ok((size, Some(header.georeference(size, projection.units)?)))
+pub(super) fn header(file: &Location) -> Result<Header, MapFault> {
+    file.read(|bytes| Keys::read(&mut Words::new(decoded(bytes)))?.header(file))
 }
 
-pub(super) fn read(input: Input) -> Result<Raster, MapFault> {
-    let (length, projection) = (input.length, Projection::beside(input.path));
-    let mut words = Words::new(decoded(input));
-    let header = Header::read(&mut words)?;
-    let size = header.size()?;
-    let georeference = Some(header.georeference(size, projection.units)?);
-    let count = sample_count(size)?;
+pub(super) fn read(file: &Location, input: Input) -> Result<Raster, MapFault> {
+    let (length, mut words) = (input.length, Words::new(decoded(input)));
+    let header = Keys::read(&mut words)?.header(file)?;
+    let (size, count) = (header.size, sample_count(header.size)?);
     // Each height takes a digit and a space.
     check_claim(2 * count as u64, length, 1)?;
 
@@ -63,30 +58,11 @@ pub(super) fn read(input: Input) -> Result<Raster, MapFault> {
     if found != count {
         return Err(MapFault::WrongCount { size, found });
     }
-    let mut assumed = Vec::new();
-    let scale = height_unit(projection.height_unit, projection.units, &mut assumed);
-    let values = Values::new(Meaning::Heights { scale, offset: 0.0 });
-    let no_data = header.get("nodata_value").or(header.get("nodata"));
-    Ok(Raster {
-        no_data,
-        georeference,
-        assumed,
-        ..Raster::new(size, Samples::Floats(heights), values)
-    })
-}
-
-fn decoded(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+    Ok(Raster { header, samples: Samples::Floats(heights) })
 }
 
 fn key(word: &[u8]) -> Option<&'static str> {
     KEYS.into_iter().find(|key| word.eq_ignore_ascii_case(key.as_bytes()))
-}
-
-fn number(word: &[u8]) -> Option<f64> {
-    // ArcGIS writes a decimal comma in the locales that use one.
-    let with_point = || fast_float2::parse(String::from_utf8_lossy(word).replace(',', ".")).ok();
-    fast_float2::parse(word).ok().or_else(with_point)
 }
 
 fn not_a_number(word: &[u8], what: &str) -> MapFault {
@@ -94,9 +70,9 @@ fn not_a_number(word: &[u8], what: &str) -> MapFault {
     MapFault::BadGrid(format!("{what} is {word:?}, which is not a number"))
 }
 
-struct Header(Vec<(&'static str, f64)>);
+struct Keys(Vec<(&'static str, f64)>);
 
-impl Header {
+impl Keys {
     fn read(words: &mut Words<impl Read>) -> Result<Self, MapFault> {
         let mut header = Self(Vec::new());
         while let Some(key) = words.peek()?.and_then(key) {
@@ -124,7 +100,9 @@ impl Header {
         Ok(DVec2::new(side("ncols")?, side("nrows")?).as_uvec2())
     }
 
-    fn georeference(&self, size: UVec2, units: Option<Units>) -> Result<Georeference, MapFault> {
+    fn header(&self, file: &Location) -> Result<Header, MapFault> {
+        let size = self.size()?;
+        sample_count(size)?;
         let cell = |key| {
             let cell = self
                 .get(key)
@@ -142,56 +120,15 @@ impl Header {
             west.unwrap_or(0.0),
             south.unwrap_or(0.0) + cell.y * (f64::from(size.y) - 1.0),
         );
-        let georeference =
-            Georeference::new_or_guessed(first, DVec2::new(cell.x, -cell.y), units, size);
-        Ok(Georeference { is_placed: west.and(south).is_some(), ..georeference })
-    }
-}
-
-/// What a `.prj` file says about units.
-#[derive(Default)]
-struct Projection {
-    units: Option<Units>,
-    height_unit: Option<f64>,
-}
-
-impl Projection {
-    /// Without a readable file the units are guessed, and the guess is reported.
-    fn beside(grid: &Path) -> Self {
-        let path = ["prj", "PRJ"]
-            .map(|extension| grid.with_extension(extension))
-            .into_iter()
-            .find(|path| path.is_file());
-        let text = path.and_then(|path| {
-            io::read_to_string(decoded(File::open(path).ok()?.take(1 << 16))).ok()
-        });
-        text.map_or_else(Self::default, |text| Self::parse(&text.to_ascii_uppercase()))
-    }
-
-    /// Takes well-known text, or ArcInfo's older `key value` lines.
-    fn parse(text: &str) -> Self {
-        let (horizontal, vertical) =
-            text.split_once("VERT_CS[").or(text.split_once("VERTCS[")).unwrap_or((text, ""));
-        // A system's own unit comes after those of its parts: UNIT["Foot",0.3048].
-        let last_unit =
-            |text: &str| text.rsplit_once("UNIT[")?.1.split([',', ']']).nth(1)?.trim().parse().ok();
-        let setting = |key| text.split_whitespace().skip_while(|&word| word != key).nth(1);
-        let length = |name| {
-            [("METERS", 1.0), ("FEET", FOOT)]
-                .into_iter()
-                .find(|unit| unit.0 == name)
-                .map(|unit| unit.1)
+        let description = Description {
+            to_coordinates: Some(Georeference::upright(first, cell.with_y(-cell.y))),
+            no_data: self.get("nodata_value").or(self.get("nodata")),
+            ..Description::default()
         };
-        let units = if names_mercator(horizontal) {
-            Some(Units::Mercator)
-        } else if horizontal.contains("PROJCS[") {
-            last_unit(horizontal).map(Units::Length)
-        } else if horizontal.contains("GEOGCS[") || setting("PROJECTION") == Some("GEOGRAPHIC") {
-            Some(Units::Degrees)
-        } else {
-            setting("UNITS").and_then(length).map(Units::Length)
-        };
-        Self { units, height_unit: last_unit(vertical).or(setting("ZUNITS").and_then(length)) }
+        let mut header = Header::new(size, Values::new(Meaning::METRES));
+        header.describe(&description.with_sidecars(file)?, true);
+        header.georeference.iter_mut().for_each(|it| it.is_placed = west.and(south).is_some());
+        Ok(header)
     }
 }
 

@@ -10,10 +10,11 @@ use glam::UVec2;
 use half::f16;
 
 use super::MapFault;
-use super::input::{DEFLATE_RATIO, Input, check_claim};
 use super::raster::Raster;
 use super::values::{Meaning, Values};
-use crate::heights::grid::{Samples, sample_count, zeroed};
+use crate::heights::grid::Samples;
+use crate::raster::input::{DEFLATE_RATIO, Input, check_claim};
+use crate::raster::{sample_count, zeroed};
 
 pub(super) fn read(input: Input) -> Result<Raster, MapFault> {
     let length = input.length;
@@ -68,7 +69,7 @@ fn convert<const BYTES: usize>(line: &[u8], row: &mut [f32], height: impl Fn([u8
     row.iter_mut().zip(line.as_chunks().0).for_each(|(sample, &bytes)| *sample = height(bytes));
 }
 
-/// The layer and channel named Y, or else R, or else the only one besides alpha.
+/// The layer and channel that is named as height, or else Y, or else R, or else the only one besides alpha.
 fn height_channel(headers: &[Header]) -> Result<(usize, usize), MapFault> {
     let mut channels = Vec::new();
     for (layer, header) in headers.iter().enumerate() {
@@ -81,6 +82,14 @@ fn height_channel(headers: &[Header]) -> Result<(usize, usize), MapFault> {
     };
     if channels.len() > 1 {
         channels.retain(|(name, _)| !is_named(name, "A"));
+    }
+    // A layer may be named so, as in `Height.R`, and its channels then rank as any others do.
+    let is_height = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        ["height", "elevation", "altitude", "displacement"].iter().any(|word| name.contains(word))
+    };
+    if channels.iter().any(|(name, _)| is_height(name)) {
+        channels.retain(|(name, _)| is_height(name));
     }
     let named = |wanted| {
         channels

@@ -1,113 +1,72 @@
 //! SRTM tiles: a square degree of big-endian metres, placed by the file's name.
 
-use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use glam::{DVec2, UVec2};
-use zip::ZipArchive;
 
-use super::georeference::{Georeference, Units};
-use super::input::{DEFLATE_RATIO, Input, check_claim};
-use super::raster::{Raster, SRTM_VOID};
+use super::MapFault;
+use super::blocks::Blocks;
 use super::values::Meaning;
-use super::{MapFault, RawType, raw};
-use crate::heights::grid::sample_count;
+use crate::geo::{Crs, Georeference};
+use crate::raster::location::Location;
+use crate::raster::words::{Number, Words};
 
-const WGS_84: u16 = 4326;
+const VOID: f64 = -32768.0;
+const SECONDS_A_DEGREE: u32 = 3600;
 
-pub(super) fn read(input: Input) -> Result<Raster, MapFault> {
-    let (size, georeference) = locate(&input)?;
-    read_samples(input, size, georeference)
+pub(super) fn open(file: &Location) -> Result<Blocks, MapFault> {
+    let (size, words) = (size_of(file.length)?, Words::new(Number::Signed, 16, true));
+    let mut blocks = Blocks::plain(file, size, words, 0, words.bytes_in(size.x))?;
+    // A tile in an archive may have lost the name that the archive has.
+    let is_archive = |path: &&Path| path.extension().is_some();
+    let corner = file.name.ancestors().take_while(is_archive).find_map(corner_named);
+    blocks.header.georeference = Some(place(corner, size));
+    (blocks.header.values.meaning, blocks.header.no_data) = (Meaning::METRES, vec![VOID]);
+    Ok(blocks)
 }
 
-pub(super) fn read_zipped(input: Input) -> Result<Raster, MapFault> {
-    let mut zipped = Zipped::open(input)?;
-    let mut entry = zipped.archive.by_index(zipped.index).map_err(MapFault::damaged)?;
-    let raster = read_samples(&mut entry, zipped.size, Some(zipped.georeference))?;
-    // The checksum is checked at the entry's end.
-    io::copy(&mut entry.take(1), &mut io::sink())?;
-    Ok(raster)
-}
-
-pub(super) fn locate(input: &Input) -> Result<(UVec2, Option<Georeference>), MapFault> {
-    let size = size_of(input.length)?;
-    Ok((size, Some(place(corner_named(input.path), size))))
-}
-
-pub(super) fn locate_zipped(input: Input) -> Result<(UVec2, Option<Georeference>), MapFault> {
-    Zipped::open(input).map(|zipped| (zipped.size, Some(zipped.georeference)))
-}
-
-fn read_samples(
-    reader: impl Read,
-    size: UVec2,
-    georeference: Option<Georeference>,
-) -> Result<Raster, MapFault> {
-    let mut raster = raw::read_samples(reader, size, RawType::I16, true)?;
-    raster.values.meaning = Meaning::METRES;
-    Ok(Raster { no_data: Some(SRTM_VOID), georeference, ..raster })
-}
-
-struct Zipped<'a> {
-    archive: ZipArchive<BufReader<Input<'a>>>,
-    index: usize,
-    size: UVec2,
-    georeference: Georeference,
-}
-
-impl<'a> Zipped<'a> {
-    fn open(input: Input<'a>) -> Result<Self, MapFault> {
-        let (path, length) = (input.path, input.length);
-        let mut archive = ZipArchive::new(input.buffered()).map_err(MapFault::damaged)?;
-        let names =
-            archive.file_names_raw().map(|name| String::from_utf8_lossy(name).to_ascii_lowercase());
-        let tiles: Vec<_> = names
-            .enumerate()
-            .filter(|(_, name)| name.ends_with(".hgt") && !name.starts_with("__macosx"))
-            .collect();
-        let [(index, name)] = &tiles[..] else {
-            return Err(MapFault::NotOneTile(tiles.len()));
-        };
-        let claimed = archive.by_index(*index).map_err(MapFault::damaged)?.size();
-        check_claim(claimed, length, DEFLATE_RATIO)?;
-        let size = size_of(claimed)?;
-        let corner = corner_named(Path::new(name)).or_else(|| corner_named(path));
-        Ok(Self { archive, index: *index, size, georeference: place(corner, size) })
-    }
-}
-
-fn size_of(length: u64) -> Result<UVec2, MapFault> {
+pub(super) fn size_of(length: u64) -> Result<UVec2, MapFault> {
     // Beyond 50 degrees of latitude, some one-second tiles have half as many columns.
     let sizes = [UVec2::splat((length / 2).isqrt() as u32), UVec2::new(1801, 3601)];
-    let size = sizes.into_iter().find(|size| size.as_u64vec2().element_product() * 2 == length);
-    let size = size.ok_or_else(|| {
-        MapFault::Damaged(format!("{length} bytes aren't a square of 16-bit samples"))
-    })?;
-    sample_count(size).map(|_| size)
+    let fits = |size: &UVec2| {
+        let steps = size.x.saturating_sub(1);
+        let is_round =
+            SECONDS_A_DEGREE.is_multiple_of(steps) || steps.is_multiple_of(SECONDS_A_DEGREE);
+        is_round && size.as_u64vec2().element_product() * 2 == length
+    };
+    let cause = || MapFault::Damaged(format!("no SRTM tile has {length} bytes"));
+    sizes.into_iter().find(fits).ok_or_else(cause)
 }
 
-/// The longitude and latitude of the south-west corner, from a name that contains the like of `N42E001`.
+/// The longitude and latitude of the south-west corner, from a name with the like of `N42E001`,
+/// `n42_e001` or `N042E001` in it.
 fn corner_named(path: &Path) -> Option<DVec2> {
-    let degrees = |text: &[u8], signs: &[u8; 2], most: u8| {
-        let sign = signs.iter().position(|sign| *sign == text[0].to_ascii_uppercase())?;
-        let value =
-            str::from_utf8(&text[1..]).ok()?.parse::<u8>().ok().filter(|&value| value <= most)?;
-        Some(f64::from(value) * [1.0, -1.0][sign])
-    };
-    path.file_name()?.as_encoded_bytes().windows("N42E001".len()).find_map(|name| {
-        Some(DVec2::new(degrees(&name[3..], b"EW", 180)?, degrees(&name[..3], b"NS", 90)?))
+    let name = path.file_name()?.to_string_lossy().to_ascii_uppercase();
+    name.char_indices().find_map(|(start, _)| {
+        let (latitude, rest) = degrees(&name[start..], ['N', 'S'], 90)?;
+        let (longitude, _) = degrees(rest.trim_start_matches(['_', '-', ' ']), ['E', 'W'], 180)?;
+        Some(DVec2::new(longitude, latitude))
     })
+}
+
+/// A letter and up to three digits, and what follows them.
+fn degrees(text: &str, signs: [char; 2], most: u8) -> Option<(f64, &str)> {
+    let digits = text.strip_prefix(signs)?;
+    let (digits, rest) =
+        digits.split_at(digits.bytes().take(3).take_while(u8::is_ascii_digit).count());
+    let value = f64::from(digits.parse::<u8>().ok().filter(|&value| value <= most)?);
+    Some((if text.starts_with(signs[0]) { value } else { -value }, rest))
 }
 
 /// The outer samples lie on the whole degrees, so neighbours share them.
 fn place(corner: Option<DVec2>, size: UVec2) -> Georeference {
     let step = DVec2::new(1.0, -1.0) / (size - 1).as_dvec2();
+    let to_coordinates = Georeference::upright(corner.unwrap_or_default() + DVec2::Y, step);
+    let guess = "the tile lies on the equator, as it has no name like N42E001.hgt";
     Georeference {
-        system: Some(WGS_84),
+        is_of_points: true,
         is_placed: corner.is_some(),
-        guess: corner
-            .is_none()
-            .then(|| "the tile lies on the equator, as it has no name like N42E001.hgt".into()),
-        ..Georeference::new(corner.unwrap_or_default() + DVec2::Y, step, Units::Degrees)
+        guess: corner.is_none().then(|| guess.into()),
+        ..Georeference::new(size, to_coordinates, Crs::wgs_84())
     }
 }

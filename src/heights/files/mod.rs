@@ -1,72 +1,138 @@
 //! Reading maps from files.
 //!
-//! A module per format turns a file into a [`Raster`]: the samples as stored, and what the file says
-//! about their meaning and place.
+//! [`listing`] finds the files that some paths stand for. A module for each format opens one, as a
+//! [`Raster`] in memory or as [`blocks`] that are read when they are wanted. Several are [`joined`].
 
 mod ascii_grid;
+mod blocks;
 mod colour;
-mod error;
+mod companions;
+mod esri_binary;
 mod exr;
 mod format;
-mod georeference;
 mod geotiff;
+mod header;
 mod hgt;
-mod input;
+mod joined;
+mod listing;
+mod numbered;
 mod options;
 mod picture;
 mod png;
+mod pyramid;
 mod raster;
 mod raw;
-mod tiles;
+mod tile;
 mod values;
+mod xyz;
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub use error::{MapError, MapFault};
-pub use options::{Encoding, MapOptions, RawType};
-use raster::Raster;
+use glam::UVec2;
 
-const TILE_EXTENSIONS: [&str; 5] = ["asc", "hgt", "tif", "tiff", "zip"];
+use self::format::Opened;
+pub(super) use self::header::{Header, Scaling};
+pub(super) use self::joined::{Findings, Joined};
+pub(crate) use self::listing::maps_in;
+pub(super) use self::listing::on_disk;
+pub use self::options::{Encoding, MapOptions, RawType};
+use self::raster::Raster;
+use crate::raster::location::Location;
+use crate::raster::store::Store;
+use crate::raster::tiles::is_pyramid;
+pub use crate::raster::{MapError, MapFault};
 
-/// The paths, with each folder replaced by the tiles in it.
-pub(super) fn list(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, MapError> {
-    let mut files = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        if path.is_dir() {
-            files.extend(tiles_in(path).map_err(|fault| fault.in_file(path))?);
-        } else {
-            files.push(path.to_owned());
-        }
-    }
-    if files.is_empty() { Err(MapFault::NoTiles.into()) } else { Ok(files) }
+type Progress<'a> = &'a (dyn Fn(f32) + Sync);
+
+/// A map of which no more has been read than it took to know its size.
+pub(super) struct Source {
+    /// Those on disk, with folders expanded.
+    pub files: Vec<PathBuf>,
+    content: Content,
 }
 
-fn tiles_in(folder: &Path) -> Result<Vec<PathBuf>, MapFault> {
-    let mut tiles = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        // macOS leaves a hidden `._NAME` beside each file that it copies.
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        let path = entry.path();
-        if !is_hidden
-            && TILE_EXTENSIONS.contains(&input::extension(&path).as_str())
-            && !path.is_dir()
-        {
-            tiles.push(path);
-        }
-    }
-    tiles.sort();
-    if tiles.is_empty() { Err(MapFault::NoTiles) } else { Ok(tiles) }
+enum Content {
+    One(Location, Box<Opened>),
+    Joined(Box<Joined>),
 }
 
-pub(super) fn read(
-    files: &[PathBuf],
-    options: &MapOptions,
-    progress: &(dyn Fn(f32) + Sync),
-) -> Result<Raster, MapError> {
-    match files {
-        [path] => format::read(path, options, progress).map_err(|fault| fault.in_file(path)),
-        _ => tiles::join(files, options, progress),
+impl Source {
+    pub fn open(
+        paths: &[impl AsRef<Path>],
+        options: &MapOptions,
+        progress: Progress,
+    ) -> Result<Self, MapError> {
+        options.check()?;
+        let store = Arc::new(Store::new(options.cache.as_deref(), options.cache_limit));
+        let files = on_disk(paths)?;
+        let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        if let Some(&path) = paths.iter().find(|path| is_pyramid(path)) {
+            let alone =
+                MapFault::NeedsOption("a pyramid of tiles is a whole map; open it alone".into());
+            let joined = if paths.len() > 1 {
+                Err(alone.in_file(path))
+            } else {
+                pyramid::open(path, options, &store)
+            };
+            return Ok(Self { files, content: Content::Joined(Box::new(joined?)) });
+        }
+        let content = match &listing::maps_in(&paths, &store)?[..] {
+            [file] => {
+                let opened = format::open(file, options, progress);
+                Content::One(file.clone(), Box::new(opened.map_err(|it| it.in_file(&file.name))?))
+            }
+            tiles => Content::Joined(Box::new(Joined::of_tiles(tiles, options, progress)?)),
+        };
+        Ok(Self { files, content })
+    }
+
+    pub fn size(&self) -> UVec2 {
+        match &self.content {
+            Content::One(_, opened) => opened.header().size,
+            Content::Joined(joined) => joined.header.size,
+        }
+    }
+
+    /// Whether all of it has had to be read already.
+    pub fn is_read(&self) -> bool {
+        matches!(&self.content, Content::One(_, opened) if matches!(**opened, Opened::Whole(_)))
+    }
+
+    /// Whether it is on a server, or is a pyramid, which may cover the world however little it holds.
+    pub fn is_unbounded(&self) -> bool {
+        match &self.content {
+            Content::One(file, _) => file.is_remote(),
+            Content::Joined(joined) => joined.is_remote || joined.is_pyramid,
+        }
+    }
+
+    /// Names the file in a fault, if there is only one.
+    pub fn blame(&self) -> impl Fn(MapFault) -> MapError + use<> {
+        let name = match &self.content {
+            Content::One(file, _) => Some(file.name.clone()),
+            Content::Joined(_) => None,
+        };
+        move |fault| match &name {
+            Some(name) => fault.in_file(name),
+            None => fault.into(),
+        }
+    }
+
+    /// All of its samples, north up.
+    pub fn read(self, progress: Progress) -> Result<Raster, MapError> {
+        match self.content {
+            Content::One(file, opened) => {
+                opened.read(progress).map(Raster::north_up).map_err(|it| it.in_file(&file.name))
+            }
+            Content::Joined(joined) => joined.read(progress),
+        }
+    }
+
+    pub fn into_joined(self, options: &MapOptions) -> Result<Joined, MapError> {
+        match self.content {
+            Content::One(file, opened) => Joined::of_one(&file, *opened, options),
+            Content::Joined(joined) => Ok(*joined),
+        }
     }
 }

@@ -1,13 +1,16 @@
 //! What the user knows about a map that its file doesn't say.
 
+use std::path::PathBuf;
+
 use glam::{DVec2, UVec2};
 
 use super::MapFault;
+use crate::geo::LatLon;
 
 /// How to read a map. The default takes everything from the file, and reports what it assumed.
 ///
 /// Messages name a field by its flag: `--cell-size` is `cell_size`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct MapOptions {
     /// Metres between samples along x and z, in place of the file's.
     pub cell_size: Option<DVec2>,
@@ -25,6 +28,36 @@ pub struct MapOptions {
     pub raw_type: Option<RawType>,
     /// Whether a headerless file has its most significant byte first.
     pub big_endian: bool,
+    /// One more value that is a void, as the file stores it.
+    pub nodata: Option<f64>,
+    /// The finest level of a pyramid of tiles. The default is the finest that is found.
+    pub max_zoom: Option<u32>,
+    /// A place under which a template is searched for its levels.
+    pub at: Option<LatLon>,
+    /// Where fetched blocks and built overviews are kept; the default is the platform's cache folder.
+    pub cache: Option<PathBuf>,
+    /// The most bytes to keep there.
+    pub cache_limit: u64,
+}
+
+impl Default for MapOptions {
+    fn default() -> Self {
+        Self {
+            cell_size: None,
+            height_scale: None,
+            height_offset: None,
+            exaggeration: None,
+            encoding: None,
+            raw_size: None,
+            raw_type: None,
+            big_endian: false,
+            nodata: None,
+            max_zoom: None,
+            at: None,
+            cache: None,
+            cache_limit: 4 << 30,
+        }
+    }
 }
 
 /// How a colour image holds heights.
@@ -52,6 +85,12 @@ pub enum RawType {
 }
 
 impl MapOptions {
+    /// Those that change what is read from a file, to tell apart what is kept in the cache.
+    pub(super) fn of_reading(&self) -> String {
+        let Self { encoding, raw_size, raw_type, big_endian, nodata, .. } = self;
+        format!("{encoding:?} {raw_size:?} {raw_type:?} {big_endian} {nodata:?}")
+    }
+
     /// Refuses values that no map could be opened with.
     pub fn check(&self) -> Result<(), MapFault> {
         let is_positive = |value: f64| value > 0.0 && (value as f32).is_normal();

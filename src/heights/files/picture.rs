@@ -5,33 +5,50 @@ use std::io::{BufRead, Cursor, Read};
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::UVec2;
 use image::codecs::bmp::BmpDecoder;
-use image::codecs::pnm::{PnmDecoder, PnmSubtype, SampleEncoding};
+use image::codecs::pnm::{PnmDecoder, PnmSubtype};
+use image::metadata::Orientation;
 use image::{ImageDecoder, ImageFormat, ImageReader};
 
+use super::blocks::Blocks;
 use super::colour::PixelReader;
-use super::input::{Input, check_claim};
 use super::raster::Raster;
 use super::values::Values;
-use super::{MapFault, MapOptions, RawType, raw};
-use crate::heights::grid::{sample_count, zeroed};
+use super::{MapFault, MapOptions};
+use crate::raster::input::{Input, check_claim};
+use crate::raster::location::Location;
+use crate::raster::words::{Number, Words};
+use crate::raster::{sample_count, zeroed};
 
+/// The samples as they are stored, and their orientation.
 pub(super) fn read(
     input: Input,
     format: ImageFormat,
     options: &MapOptions,
-) -> Result<Raster, MapFault> {
+) -> Result<(Raster, u8), MapFault> {
     match format {
-        ImageFormat::Bmp => read_bmp(input, options),
-        ImageFormat::Pnm => read_pnm(input, options),
+        ImageFormat::Bmp => Ok((read_bmp(input, options)?, 1)),
+        ImageFormat::Pnm => Ok((read_pnm(input, options)?, 1)),
         _ => read_jpeg_or_webp(input, format, options),
     }
+}
+
+/// A PGM that isn't text holds plain rows after its header.
+pub(super) fn open_binary_pgm(file: &Location) -> Result<Blocks, MapFault> {
+    let mut start = Cursor::new(file.start(1 << 16)?);
+    let header = PnmDecoder::new(&mut start).map_err(MapFault::damaged)?.into_inner().1;
+    let size = UVec2::new(header.width(), header.height());
+    let white = header.maximal_sample().clamp(1, u16::MAX.into()) as u16;
+    let words = Words::new(Number::Unsigned, if white > 255 { 16 } else { 8 }, true);
+    let mut blocks = Blocks::plain(file, size, words, start.position(), words.bytes_in(size.x))?;
+    blocks.header.values = Values::shades(white);
+    Ok(blocks)
 }
 
 fn read_jpeg_or_webp(
     mut input: Input,
     format: ImageFormat,
     options: &MapOptions,
-) -> Result<Raster, MapFault> {
+) -> Result<(Raster, u8), MapFault> {
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes)?;
     if !is_whole(&bytes, format) {
@@ -39,13 +56,14 @@ fn read_jpeg_or_webp(
     }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
-    let decoder = reader.into_decoder().map_err(MapFault::damaged)?;
+    let mut decoder = reader.into_decoder().map_err(MapFault::damaged)?;
     let count = sample_count(decoder.dimensions().into())?;
     // JPEG spends a bit or more on a block of 64 pixels, but a flat WebP costs next to nothing.
     if format == ImageFormat::Jpeg {
         check_claim(count as u64, input.length, 512)?;
     }
-    read_pixels(decoder, 255, options)
+    let orientation = decoder.orientation().map_or(1, Orientation::to_exif);
+    Ok((read_pixels(decoder, 255, options)?, orientation))
 }
 
 /// The JPEG and WebP decoders invent what is missing from the end of a file.
@@ -84,12 +102,7 @@ fn read_pnm(input: Input, options: &MapOptions) -> Result<Raster, MapFault> {
     let pixels_per_byte = if matches!(decoder.subtype(), PnmSubtype::Bitmap(_)) { 8 } else { 1 };
     check_claim(sample_count(size)? as u64, length, pixels_per_byte)?;
     let white = decoder.header().maximal_sample().clamp(1, u16::MAX.into()) as u16;
-    if decoder.subtype() != PnmSubtype::Graymap(SampleEncoding::Binary) {
-        return read_pixels(decoder, white, options);
-    }
-    let sample_type = if white > 255 { RawType::U16 } else { RawType::U8 };
-    let raster = raw::read_samples(decoder.into_inner().0, size, sample_type, true)?;
-    Ok(Raster { values: Values::shades(white), ..raster })
+    read_pixels(decoder, white, options)
 }
 
 fn read_pixels(

@@ -1,15 +1,17 @@
 //! PNG, a row at a time, so that the decoded image is never held beside the heights.
 
 use glam::UVec2;
+use image::metadata::Orientation;
 use png::{BitDepth, Decoder, Transformations};
 
 use super::colour::PixelReader;
-use super::input::{DEFLATE_RATIO, Input, check_claim};
 use super::raster::Raster;
 use super::{MapFault, MapOptions};
-use crate::heights::grid::{sample_count, zeroed};
+use crate::raster::input::{DEFLATE_RATIO, Input, check_claim};
+use crate::raster::{sample_count, zeroed};
 
-pub(super) fn read(input: Input, options: &MapOptions) -> Result<Raster, MapFault> {
+/// The samples as they are stored, and their orientation.
+pub(super) fn read(input: Input, options: &MapOptions) -> Result<(Raster, u8), MapFault> {
     let length = input.length;
     let mut decoder = Decoder::new(input.buffered());
     // Palettes and depths under 8 bits are expanded. Gamma and colour profiles are left alone.
@@ -51,5 +53,6 @@ pub(super) fn read(input: Input, options: &MapOptions) -> Result<Raster, MapFaul
     }
     // Reading to the end checks the last chunk's checksum.
     reader.finish().map_err(MapFault::damaged)?;
-    pixels.finish()
+    let exif = reader.info().exif_metadata.as_deref().and_then(Orientation::from_exif_chunk);
+    Ok((pixels.finish()?, exif.map_or(1, Orientation::to_exif)))
 }

@@ -1,6 +1,7 @@
 //! What a file's numbers mean in metres.
 
 use glam::{DVec2, UVec2};
+use serde::{Deserialize, Serialize};
 
 use super::MapOptions;
 
@@ -11,13 +12,18 @@ const PLAIN_SIDE: f64 = 256.0;
 /// Floats within these bounds are a picture's 0 to 1, with some overshoot from filtering or painting.
 const UNIT_FLOATS: (f32, f32) = (-1.05, 2.0);
 
+/// No summit on the Earth is higher, in metres.
+const HIGHEST_SUMMIT: f32 = 8900.0;
+
 /// Added to a signed 16-bit value, it gives the unsigned sample that is stored.
 pub(super) const SIGNED_BIAS: f64 = 32768.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Meaning {
     /// Shades from black at 0 to `white`.
     Shades { white: f64 },
+    /// A 16-bit picture that a GIS has placed: metres if they could be, and else shades.
+    PlacedShades,
     /// Signed or wide integers of no stated unit, which are most likely metres.
     Integers { white: f64 },
     /// Floats of no stated unit: shades from 0 to 1, or metres.
@@ -30,7 +36,7 @@ impl Meaning {
     pub const METRES: Self = Self::Heights { scale: 1.0, offset: 0.0 };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::heights) struct Values {
     pub(super) meaning: Meaning,
     /// What was added to the file's values to store them.
@@ -48,23 +54,31 @@ impl Values {
         Self { is_coarse: white <= 255, ..Self::new(Meaning::Shades { white: white.into() }) }
     }
 
-    /// Turns a stored sample of a georeferenced file into metres.
-    pub(super) fn stated_metres(self) -> impl Fn(f32) -> f32 + use<> {
-        let (scale, offset) = match self.meaning {
+    /// The scale and offset that the file gives its values, to make them metres.
+    pub(super) fn stated(self) -> (f64, f64) {
+        match self.meaning {
             Meaning::Heights { scale, offset } => (scale, offset),
             _ => (1.0, 0.0),
-        };
-        move |stored| ((f64::from(stored) - self.bias) * scale + offset) as f32
+        }
+    }
+
+    fn settled(self, highest: f32) -> Meaning {
+        let white = u16::MAX.into();
+        match self.meaning {
+            Meaning::PlacedShades if highest < HIGHEST_SUMMIT => Meaning::Integers { white },
+            Meaning::PlacedShades => Meaning::Shades { white },
+            other => other,
+        }
     }
 
     /// Whether nothing says how high the values are, so that a relief is made up for them.
     pub fn is_unscaled(self, stored_range: (f32, f32), options: &MapOptions) -> bool {
         let is_unit_range = stored_range.0 >= UNIT_FLOATS.0 && stored_range.1 <= UNIT_FLOATS.1;
         options.height_scale.is_none()
-            && match self.meaning {
+            && match self.settled(stored_range.1) {
                 Meaning::Shades { .. } => true,
                 Meaning::Floats => is_unit_range,
-                Meaning::Heights { .. } | Meaning::Integers { .. } => false,
+                _ => false,
             }
     }
 
@@ -83,7 +97,7 @@ impl Values {
             assumed.push(format!("{what}; --height-scale changes that"));
             (scale, 0.0)
         };
-        let (scale, offset) = match (self.meaning, options.height_scale) {
+        let (scale, offset) = match (self.settled(stored_range.1), options.height_scale) {
             (Meaning::Heights { scale, offset }, given) => {
                 assumed.extend(given.map(|_| {
                     "the file holds real heights, so --height-scale is ignored; --exaggeration stretches them".into()
@@ -100,9 +114,7 @@ impl Values {
             (Meaning::Floats, None) if self.is_unscaled(stored_range, options) => {
                 assume(relief, format!("a value of 1 is {relief:.1} m above 0"))
             }
-            (Meaning::Integers { .. } | Meaning::Floats, None) => {
-                assume(1.0, "the values are metres".into())
-            }
+            _ => assume(1.0, "the values are metres".into()),
         };
         let offset = offset - self.bias * scale + options.height_offset.unwrap_or(0.0);
         let exaggeration = options.exaggeration.unwrap_or(1.0);

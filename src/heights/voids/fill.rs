@@ -6,7 +6,7 @@
 use glam::UVec2;
 use rayon::prelude::*;
 
-use super::{Run, Voids, covers, runs_from};
+use super::{Run, Voids, runs_from};
 use crate::heights::grid::Sample;
 
 const SWEEPS: usize = 32;
@@ -22,10 +22,18 @@ pub(super) fn fill<T: Sample>(voids: &Voids, values: &mut [T]) {
     interpolate(*size, values, runs, &coarse);
 
     // Holes are never seen, and can be most of a map.
-    let seen: Vec<Run> = runs.iter().filter(|run| !covers(holes, run.start)).cloned().collect();
+    let seen: Vec<Run> = runs.iter().flat_map(|run| outside(holes, run)).collect();
     for _ in 0..SWEEPS {
         relax(*size, values, &seen);
     }
+}
+
+/// The parts of a run that are not holes.
+fn outside<'a>(holes: &'a [Run], run: &'a Run) -> impl Iterator<Item = Run> + 'a {
+    let within = runs_from(holes, run.start).iter().take_while(|hole| hole.start < run.end);
+    let starts = std::iter::once(run.start).chain(within.clone().map(|hole| hole.end));
+    let ends = within.map(|hole| hole.start).chain([run.end]);
+    starts.zip(ends).map(|(start, end)| start..end).filter(|part| !part.is_empty())
 }
 
 /// The voids of one row, as ranges of columns.

@@ -1,21 +1,18 @@
 //! Samples without data: where they are, and which of them are too many to fill unnoticed.
 
 mod fill;
+mod holes;
+mod marks;
 
 use std::ops::Range;
 
 use glam::UVec2;
 use rayon::prelude::*;
 
+pub(super) use self::holes::Rules;
+pub(super) use self::marks::{CONTEXT, Marks};
 use super::Region;
 use super::grid::{BATCH, Sample};
-
-/// A void is a hole once it covers this share of the map...
-const HOLE_SHARE: f64 = 0.01;
-/// ...though no void of the lower area is one, and every void over the upper area is.
-const HOLE_AREA: (u32, u32) = (16, 128 * 128);
-/// A void is a margin once it follows the map's edge for this share of the shorter side.
-const MARGIN_SHARE: f64 = 0.1;
 
 /// Whether a value means no data in any map: NaN, or a mark such as `-f32::MAX`.
 pub(super) fn is_no_height(value: f32) -> bool {
@@ -43,8 +40,17 @@ impl Voids {
         values: &[T],
         is_void: impl Fn(f32) -> bool + Sync,
     ) -> Self {
+        Self::find_by(Rules::of_map(size), size, values, is_void)
+    }
+
+    pub fn find_by<T: Sample>(
+        rules: Rules,
+        size: UVec2,
+        values: &[T],
+        is_void: impl Fn(f32) -> bool + Sync,
+    ) -> Self {
         let runs = find_runs(size.x as usize, values, is_void);
-        Self { size, holes: holes_among(&runs, size), runs }
+        Self { size, holes: holes::among(&runs, size, rules), runs }
     }
 
     pub fn count(&self) -> usize {
@@ -56,7 +62,7 @@ impl Voids {
     }
 
     /// The index of the first sample of each run.
-    pub fn starts(&self) -> impl Iterator<Item = usize> {
+    fn starts(&self) -> impl Iterator<Item = usize> {
         self.runs.iter().map(|run| run.start as usize)
     }
 
@@ -65,6 +71,23 @@ impl Voids {
         let starts = std::iter::once(0).chain(self.runs.iter().map(|run| run.end as usize));
         let ends = self.starts().chain([self.size.element_product() as usize]);
         starts.zip(ends).map(|(start, end)| start..end)
+    }
+
+    /// The first and the last column and row that are not all holes.
+    pub fn data_bounds(&self) -> (UVec2, UVec2) {
+        let (mut first, mut last) = (self.size - 1, UVec2::ZERO);
+        for row in 0..self.size.y {
+            let (start, end) = (row * self.size.x, (row + 1) * self.size.x);
+            let hole_at =
+                |index| runs_from(&self.holes, index).first().filter(|run| run.start <= index);
+            let from = hole_at(start).map_or(start, |run| run.end);
+            if from < end {
+                let to = hole_at(end - 1).map_or(end, |run| run.start) - 1;
+                first = first.min(UVec2::new(from - start, row));
+                last = last.max(UVec2::new(to - start, row));
+            }
+        }
+        (first, last)
     }
 
     /// Replaces every void with a smooth surface that meets the data round it.
@@ -125,53 +148,4 @@ fn find_runs<T: Sample>(
             })
         })
         .collect()
-}
-
-/// Keeps the runs of the voids that are large or form a margin.
-fn holes_among(runs: &[Run], size: UVec2) -> Vec<Run> {
-    let voids = connect(runs, size.x);
-    let (mut areas, mut edges) = (vec![0; runs.len()], vec![0; runs.len()]);
-    for (run, &void) in runs.iter().zip(&voids) {
-        let (row, length) = (run.start / size.x, run.end - run.start);
-        areas[void as usize] += length;
-        edges[void as usize] += if row == 0 || row == size.y - 1 {
-            length
-        } else {
-            u32::from(run.start.is_multiple_of(size.x)) + u32::from(run.end.is_multiple_of(size.x))
-        };
-    }
-    let most_area =
-        ((f64::from(size.element_product()) * HOLE_SHARE) as u32).clamp(HOLE_AREA.0, HOLE_AREA.1);
-    let most_edge = ((f64::from(size.min_element()) * MARGIN_SHARE) as u32).max(2);
-    let is_hole = |void: u32| areas[void as usize] > most_area || edges[void as usize] > most_edge;
-    runs.iter().zip(voids).filter(|&(_, void)| is_hole(void)).map(|(run, _)| run.clone()).collect()
-}
-
-/// For each run, the number of the first run of the void that it belongs to (union-find).
-fn connect(runs: &[Run], width: u32) -> Vec<u32> {
-    fn root(parents: &mut [u32], mut run: usize) -> usize {
-        while parents[run] as usize != run {
-            parents[run] = parents[parents[run] as usize];
-            run = parents[run] as usize;
-        }
-        run
-    }
-
-    let mut parents: Vec<u32> = (0..runs.len() as u32).collect();
-    let mut first_above = 0;
-    for (number, run) in runs.iter().enumerate() {
-        while runs[first_above].end + width <= run.start {
-            first_above += 1;
-        }
-        for above in (first_above..number).take_while(|&above| runs[above].start + width < run.end)
-        {
-            let roots = [root(&mut parents, above), root(&mut parents, number)];
-            parents[roots[0].max(roots[1])] = roots[0].min(roots[1]) as u32;
-        }
-    }
-    // A parent comes before its children, so one pass points each run at its root.
-    for run in 0..parents.len() {
-        parents[run] = parents[parents[run] as usize];
-    }
-    parents
 }

@@ -10,18 +10,21 @@ mod triangulation;
 
 use std::ops::Range;
 
-use glam::{IVec2, Vec3};
+use glam::{I64Vec2, IVec2, UVec2, Vec3};
 
-use super::grid::Grid;
+use super::grid::{Grid, range_of};
 use super::ground::Ground;
-use super::node::Node;
+use super::node::{Node, PAGE_STEPS};
 use super::page::Page;
+use crate::heights::Region;
 use triangulation::Vertex;
 
 /// Greedy insertion goes on to this share of the tolerance, which leaves thinning room to choose.
 const GREEDY_SHARE: f32 = 0.6;
 /// The cost that a vertex must save to be kept, where the tolerance is one step between samples.
 const VERTEX_PRICE: f32 = 4.0;
+/// An envelope rests on the highest of this many of the finest samples each way.
+const ENVELOPE_WINDOW: u32 = 4;
 
 /// Which samples a mesh is made of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +33,9 @@ pub enum Recipe {
     Adaptive { tolerance: f32, thinned: bool },
     /// Every n-th of each row and column.
     Regular { spacing: i32 },
+    /// The same, lifted to the top of the ground round each. Of a canopy or any other ground that
+    /// is rougher than pixels can show, the top is all that is seen.
+    Envelope { spacing: i32 },
 }
 
 /// Where the parts of a mesh lie in its indices. Each part is a strip of its own.
@@ -61,6 +67,8 @@ struct Layout {
 impl Mesh {
     pub fn build(ground: &Ground, page: &Page, node: Node, recipe: Recipe) -> Self {
         let grid = page.grid(ground, node);
+        let extent = ground.extent(node);
+        let cells_at = |point: IVec2| (point.as_i64vec2() << page.node.sample_level()).min(extent);
         let layout = match recipe {
             Recipe::Adaptive { tolerance, thinned } => {
                 let step =
@@ -68,17 +76,33 @@ impl Mesh {
                 // Near the eye a few triangles cover many pixels, so accuracy is cheap there.
                 let farness = tolerance / step;
                 let strictness = (farness / 2.0).powf(0.25).clamp(0.55, 1.0);
-                adaptive(&grid, tolerance * strictness, thinned.then_some(VERTEX_PRICE * farness))
+                let price = thinned.then_some(VERTEX_PRICE * farness);
+                adaptive(
+                    &grid,
+                    tolerance * strictness,
+                    price,
+                    longest_edge(ground, page, tolerance),
+                )
             }
             Recipe::Regular { spacing } => regular(&grid, spacing),
+            Recipe::Envelope { spacing } => {
+                let mut layout = regular(&grid, spacing);
+                for (point, height) in &mut layout.vertices {
+                    *height = match ground.is_streamed() {
+                        true => top_on_page(&grid, *point),
+                        false => top_around(ground, node.origin() + cells_at(*point)),
+                    };
+                }
+                layout
+            }
         };
         let (vertices, indices, parts) = add_skirts(&grid, layout);
 
-        let extent = ground.extent(node);
         let (positions, normals) = (vertices.into_iter())
             .map(|(point, height)| {
-                let cells = (point.as_i64vec2() << page.node.sample_level()).min(extent);
-                let scale = page.difference_scale(ground, node.origin() + cells);
+                let cells = cells_at(point);
+                let cell = node.origin() + cells;
+                let scale = page.difference_scale(ground, cell) / page.stretch(cell);
                 let fall = |way: IVec2| grid.height(point - way) - grid.height(point + way);
                 let normal = Vec3::new(fall(IVec2::X) * scale.x, 1.0, fall(IVec2::Y) * scale.y);
                 (Vec3::new(cells.x as f32, height, cells.y as f32), normal.normalize())
@@ -88,9 +112,32 @@ impl Mesh {
     }
 }
 
-/// With a price, the mesh is thinned.
-fn adaptive(grid: &Grid, tolerance: f32, price: Option<f32>) -> Layout {
-    let (mut mesh, sides) = refine::frame(grid, tolerance * GREEDY_SHARE);
+fn top_around(ground: &Ground, cell: I64Vec2) -> f32 {
+    let origin = cell - i64::from(ENVELOPE_WINDOW / 2);
+    let region = Region { level: 0, origin, size: UVec2::splat(ENVELOPE_WINDOW) };
+    range_of(&ground.read(region, true).heights).1
+}
+
+/// The page's own samples stand in for the finest, which would all have to be fetched.
+fn top_on_page(grid: &Grid, point: IVec2) -> f32 {
+    let (first, side) = (point - ENVELOPE_WINDOW as i32 / 2, ENVELOPE_WINDOW as i32);
+    let rows = (first.y..first.y + side).map(|row| grid.row(row, first.x..=first.x + side - 1));
+    rows.map(|row| range_of(row).1).fold(f32::MIN, f32::max)
+}
+
+/// The most steps, as a power of two, that an edge may span and still follow the body's curve.
+fn longest_edge(ground: &Ground, page: &Page, tolerance: f32) -> i32 {
+    let step =
+        (ground.cell * ground.stretches.1).max_element() * f64::from(1 << page.node.sample_level());
+    // A square's diagonal then sags by an eighth of the tolerance.
+    let metres =
+        ground.radius().map_or(f64::INFINITY, |it| (it * f64::from(tolerance) / 2.0).sqrt());
+    1 << ((metres / step) as usize).clamp(1, PAGE_STEPS).ilog2()
+}
+
+/// With a price, the mesh is thinned. Every `lattice`th sample of every such row is kept.
+fn adaptive(grid: &Grid, tolerance: f32, price: Option<f32>, lattice: i32) -> Layout {
+    let (mut mesh, sides) = refine::frame(grid, tolerance * GREEDY_SHARE, lattice);
     let fixed = mesh.points.len();
     refine::refine(&mut mesh, grid, tolerance * GREEDY_SHARE);
     if let Some(price) = price {

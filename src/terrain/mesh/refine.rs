@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use glam::IVec2;
 
-use super::scan::Facet;
+use super::scan::Plane;
 use super::triangulation::{Triangulation, Vertex};
 use crate::terrain::grid::Grid;
 
@@ -12,8 +12,8 @@ use crate::terrain::grid::Grid;
 const KINK_SHARE: f32 = 1.0 / 6.0;
 
 impl Triangulation {
-    pub fn facet(&self, corners: [Vertex; 3]) -> Facet {
-        Facet {
+    pub fn facet(&self, corners: [Vertex; 3]) -> Plane {
+        Plane {
             points: corners.map(|vertex| self.point(vertex)),
             heights: corners.map(|vertex| self.heights[usize::from(vertex)]),
         }
@@ -24,7 +24,7 @@ impl Triangulation {
 ///
 /// A side's vertices depend only on the samples along it, so two chunks of one tolerance meet
 /// exactly, without knowing of each other.
-pub fn frame(grid: &Grid, tolerance: f32) -> (Triangulation, [Vec<Vertex>; 4]) {
+pub fn frame(grid: &Grid, tolerance: f32, lattice: i32) -> (Triangulation, [Vec<Vertex>; 4]) {
     let corners = [IVec2::ZERO, grid.last.with_y(0), grid.last, grid.last.with_x(0)];
     let mut mesh = Triangulation::rectangle(corners.map(|corner| (corner, grid.height(corner))));
     let mut changed = vec![0];
@@ -37,7 +37,13 @@ pub fn frame(grid: &Grid, tolerance: f32) -> (Triangulation, [Vec<Vertex>; 4]) {
         let (first, last) = (side, (side + 1) % 4);
         let (from, to) = (corners[first].min(corners[last]), corners[first].max(corners[last]));
         let mut points = Vec::new();
-        simplify_line(grid, from, to, tolerance, &mut points);
+        let mut start = from;
+        while start != to {
+            let end = start.saturating_add(IVec2::splat(lattice)).min(to);
+            simplify_line(grid, start, end, tolerance, &mut points);
+            points.extend((end != to).then_some(end));
+            start = end;
+        }
         if from != corners[first] {
             points.reverse();
         }
@@ -47,12 +53,15 @@ pub fn frame(grid: &Grid, tolerance: f32) -> (Triangulation, [Vec<Vertex>; 4]) {
             .chain([last as Vertex])
             .collect()
     });
+    let is_by_hole = |point: IVec2| is_by_hole_edge(grid, point);
     if grid.holes.is_some() {
-        for point in
-            grid.points().filter(|&point| !grid.is_on_border(point) && is_by_hole_edge(grid, point))
-        {
+        for point in grid.points().filter(|&point| !grid.is_on_border(point) && is_by_hole(point)) {
             add(point);
         }
+    }
+    let knots = Grid { last: grid.last / lattice, ..*grid }.points().map(|knot| knot * lattice);
+    for point in knots.filter(|&point| !grid.is_on_border(point) && !is_by_hole(point)) {
+        add(point);
     }
     (mesh, sides)
 }

@@ -11,12 +11,12 @@ const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 
 /// A triangle on the grid, clockwise, with its corners' heights.
 #[derive(Clone, Copy)]
-pub struct Facet {
+pub struct Plane {
     pub points: [IVec2; 3],
     pub heights: [f32; 3],
 }
 
-impl Facet {
+impl Plane {
     /// The rise per step along x and z of the plane through these values at the corners.
     pub fn slope(&self, values: [f32; 3]) -> Vec2 {
         let [a, b, c] = self.points;

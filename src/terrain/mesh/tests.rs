@@ -50,7 +50,7 @@ proptest! {
     ) {
         let heights = hills(&noise);
         let grid = grid(&heights, None, last.into());
-        for (layout, tolerance) in [(adaptive(&grid, tolerance, thinned.then_some(5.0)), tolerance), (regular(&grid, 1), 0.0)] {
+        for (layout, tolerance) in [(adaptive(&grid, tolerance, thinned.then_some(5.0), i32::MAX), tolerance), (regular(&grid, 1), 0.0)] {
             let areas: Vec<_> =
                 triangles(&layout.strip).map(|corners| area(corners.map(|corner| layout.vertices[corner].0))).collect();
             prop_assert!(areas.iter().all(|&area| area > 0), "every triangle is clockwise");
@@ -71,7 +71,7 @@ proptest! {
         let west = grid(&heights, None, IVec2::new(16, 32));
         let east = Grid { start: west.start + 16, ..west };
         let border = |grid: &Grid, side: usize| -> Vec<_> {
-            let layout = adaptive(grid, tolerance, Some(5.0));
+            let layout = adaptive(grid, tolerance, Some(5.0), i32::MAX);
             layout.sides[side].iter().map(|&vertex| layout.vertices[usize::from(vertex)]).map(|(at, height)| (at.y, height)).collect()
         };
         prop_assert!(border(&west, 1).into_iter().eq(border(&east, 3).into_iter().rev()));
@@ -83,7 +83,7 @@ fn the_finest_meshes_split_cells_from_south_west_to_north_east() {
     let heights: Vec<f32> =
         (0..PITCH * PITCH).map(|index| [1.0, -1.0][(index % PITCH + index / PITCH) % 2]).collect();
     let grid = grid(&heights, None, IVec2::splat(8));
-    for layout in [adaptive(&grid, 0.01, Some(5.0)), regular(&grid, 1)] {
+    for layout in [adaptive(&grid, 0.01, Some(5.0), i32::MAX), regular(&grid, 1)] {
         for cell in (Grid { last: grid.last - 1, ..grid }).points() {
             assert_eq!(
                 height_at(&layout, cell.as_vec2() + 0.5),
@@ -101,7 +101,7 @@ fn holes_are_left_out_and_nothing_else_is() {
         .map(|index| index % PITCH < 12 && (10..20).contains(&(index / PITCH)))
         .collect();
     let grid = grid(&heights, Some(&holes), IVec2::splat(32));
-    for layout in [adaptive(&grid, 1.0, Some(5.0)), regular(&grid, 1)] {
+    for layout in [adaptive(&grid, 1.0, Some(5.0), i32::MAX), regular(&grid, 1)] {
         for point in grid.points() {
             assert_eq!(
                 height_at(&layout, point.as_vec2()).is_none(),
@@ -116,7 +116,7 @@ fn holes_are_left_out_and_nothing_else_is() {
 fn skirts_face_outward_and_are_wound_like_the_surface() {
     let heights = hills(&[0.0; PITCH * PITCH]);
     let grid = grid(&heights, None, IVec2::splat(16));
-    let (vertices, indices, parts) = add_skirts(&grid, adaptive(&grid, 0.5, Some(5.0)));
+    let (vertices, indices, parts) = add_skirts(&grid, adaptive(&grid, 0.5, Some(5.0), i32::MAX));
     for (side, skirt) in crate::terrain::node::Side::ALL.into_iter().zip(parts.skirts) {
         assert!(!skirt.is_empty());
         for corners in triangles(&indices[skirt.start as usize..skirt.end as usize]) {

@@ -3,7 +3,7 @@
 
 use glam::IVec2;
 
-use super::scan::{Facet, Pull};
+use super::scan::{Plane, Pull};
 use super::triangulation::{Edge, Triangulation, Vertex, area, is_wrong_diagonal, next};
 use crate::terrain::grid::Grid;
 
@@ -15,7 +15,7 @@ struct Thinner<'a> {
     mesh: &'a mut Triangulation,
     grid: &'a Grid<'a>,
     tolerance: f32,
-    /// Each triangle's [`Facet::cost`].
+    /// Each triangle's [`Plane::cost`].
     costs: Vec<f32>,
     /// The edges that leave the vertex in hand, and the vertices that they lead to.
     spokes: Vec<Edge>,
@@ -58,7 +58,7 @@ pub fn thin(mesh: &mut Triangulation, grid: &Grid, tolerance: f32, price: f32, f
 
 impl Thinner<'_> {
     /// `None` if the triangle is turned over, or strays too far.
-    fn cost(&self, facet: Facet) -> Option<f32> {
+    fn cost(&self, facet: Plane) -> Option<f32> {
         let [a, b, c] = facet.points;
         let has_wrong_diagonal =
             is_wrong_diagonal(a, b) || is_wrong_diagonal(b, c) || is_wrong_diagonal(c, a);
@@ -73,7 +73,7 @@ impl Thinner<'_> {
         &mut self,
         limit: f32,
         count: usize,
-        facet: impl Fn(&Self, usize) -> Facet,
+        facet: impl Fn(&Self, usize) -> Plane,
     ) -> Option<f32> {
         self.trial.clear();
         let mut sum = 0.0;

@@ -1,0 +1,4 @@
+#version 450
+
+// Only depth is written.
+void main() {}

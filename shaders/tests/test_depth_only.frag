@@ -1,0 +1,5 @@
+#version 450
+
+layout(location = 0) in vec4 shade;
+
+void main() {}

@@ -1,0 +1,5 @@
+//! The commands that need no window and time nothing.
+
+pub mod devices;
+pub mod info;
+pub mod render;

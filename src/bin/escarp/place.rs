@@ -1,0 +1,68 @@
+//! The camera by latitude, longitude, height over the ground and true heading.
+
+use anyhow::{Context, Result, anyhow};
+use escarp::geo::LatLon;
+use escarp::glam::DVec3;
+use escarp::heights::{PlaceError, Terrain};
+
+const EYE_HEIGHT: f64 = 1.7;
+/// A direction is turned into a target this many metres off, which keeps it through any rounding.
+pub const SIGHT: f64 = 1000.0;
+
+/// Each field is the option of that name.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Standpoint {
+    pub at: Option<LatLon>,
+    pub above: Option<f64>,
+    pub heading: Option<f64>,
+    pub pitch: Option<f64>,
+    pub look_at: Option<LatLon>,
+}
+
+impl Standpoint {
+    /// The eye and the target, each of which stays as it is given unless an option moves it.
+    pub fn view(
+        &self,
+        terrain: &Terrain,
+        water_level: Option<f32>,
+        (mut eye, target): (DVec3, DVec3),
+    ) -> Result<(DVec3, DVec3)> {
+        match (self.at, self.above) {
+            (Some(at), above) => {
+                eye = ground_of(terrain, at, "--at")? + DVec3::Y * above.unwrap_or(EYE_HEIGHT)
+            }
+            (None, Some(above)) => {
+                let ground = terrain.height_at(eye.x, eye.z);
+                eye.y = above + ground.context("--above needs ground under the eye; give --at")?;
+            }
+            (None, None) => {}
+        }
+        if let Some(level) = water_level
+            .map(f64::from)
+            .filter(|&level| (self.at.is_some() || self.above.is_some()) && eye.y < level)
+        {
+            eye.y = level + self.above.unwrap_or(EYE_HEIGHT);
+        }
+        if let Some(look_at) = self.look_at {
+            return Ok((eye, ground_of(terrain, look_at, "--look-at")?));
+        } else if self.at.is_none() && self.heading.or(self.pitch).is_none() {
+            return Ok((eye, target));
+        }
+        let frame = terrain.frame_at(eye);
+        let ahead = frame.offset_of(target).with_y(0.0).normalize_or(DVec3::NEG_Z);
+        let heading =
+            self.heading.unwrap_or(if self.at.is_some() { 0.0 } else { frame.heading_of(ahead) });
+        // Straight up or down, it must still face somewhere.
+        let way = frame.toward(heading, self.pitch.unwrap_or(0.0).clamp(-89.999, 89.999));
+        Ok((eye, frame.point_at(way * SIGHT)))
+    }
+}
+
+fn ground_of(terrain: &Terrain, place: LatLon, option: &str) -> Result<DVec3> {
+    terrain.ground_of(place).map_err(|error| match error {
+        PlaceError::Unlocated => {
+            anyhow!("{option} {error}; on this one, give --eye and --target in metres")
+        }
+        _ => anyhow!("{option} {error}"),
+    })
+}

@@ -1,0 +1,333 @@
+//! What grows where: a rule that depends only on the place and the ground there.
+
+use glam::{DVec2, DVec3, I64Vec2, Vec2, Vec2Swizzles, Vec3Swizzles};
+
+use super::climate::{Climates, Cover, Zone};
+use super::noise::{add_noise, random};
+use crate::heights::{Patch, Shortfall, Terrain};
+
+/// A map whose heights are made up is dressed as a model of mountains this high.
+const MODEL_RELIEF: f32 = 1300.0;
+/// In true-scale metres, like the rest: woods thin out over this height below their line, and broadleaves
+/// end about this far below it.
+const THINNING_BELT: f32 = 300.0;
+const CONIFER_BELT: f32 = 920.0;
+/// Each square of this side holds at most one tree or rock.
+const SPACING: f64 = 8.0;
+const WIDEST_SQUARES: f64 = 100.0;
+/// On a streamed map they stand on samples up to this far apart. Finer ones would have to be fetched
+/// as far out as trees are seen.
+const COARSEST_FOOTING: f64 = 4.0;
+/// Nothing is taller than this share of a map's shorter side.
+const TALLEST_SHARE: f64 = 0.125;
+
+/// What stands on the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PropKind {
+    /// A fir.
+    Conifer,
+    /// A tree with a round crown.
+    Broadleaf,
+    /// A rock.
+    Boulder,
+}
+
+/// A tree or a rock, in its source's own metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prop {
+    /// What it is.
+    pub kind: PropKind,
+    /// Where it meets the ground.
+    pub base: DVec3,
+    /// How tall it is.
+    pub height: f32,
+    /// Random numbers from 0 to 1 that belong to it, to vary its look.
+    pub traits: [f32; 4],
+}
+
+impl Prop {
+    /// In true-scale metres.
+    pub(crate) const TALLEST: f32 = 23.0;
+
+    /// Half the width of its solid part.
+    pub fn radius(&self) -> f32 {
+        self.height * if self.kind == PropKind::Boulder { 0.65 } else { 0.028 }
+    }
+}
+
+/// The snow, forests and rocks that suit a terrain. The same place always has the same ones.
+#[derive(Clone, Debug)]
+pub struct Landscape {
+    /// Not placed: all of this is in the source's metres.
+    terrain: Terrain,
+    pub(crate) water_level: f32,
+    /// In metres of the map.
+    tallest: f32,
+    /// Metres of the map to one true-scale metre.
+    pub(crate) scale: f32,
+    pub(crate) climates: Climates,
+}
+
+impl Landscape {
+    /// In its own climate. Nothing grows below `water_level`.
+    pub fn new(terrain: &Terrain, water_level: Option<f32>) -> Self {
+        Self::with_cover(terrain, water_level, Cover::default())
+    }
+
+    /// The same, with a climate or its lines chosen.
+    pub fn with_cover(terrain: &Terrain, water_level: Option<f32>, cover: Cover) -> Self {
+        let (lowest, highest) = terrain.source().range();
+        let is_model = !terrain.source().is_to_scale() && highest > lowest;
+        let scale = if is_model { (highest - lowest) / MODEL_RELIEF } else { 1.0 };
+        let tallest = terrain.source().data_bounds().map_or(f32::INFINITY, |(first, last)| {
+            let extent = (last - first).as_dvec2() * terrain.source().cell_size();
+            (extent.min_element() * TALLEST_SHARE) as f32
+        });
+        let terrain = terrain.clone().placed(Default::default());
+        let (climates, water_level) = (
+            Climates::new(&terrain, cover, water_level.is_some()),
+            water_level.unwrap_or(f32::MIN),
+        );
+        Self { terrain, water_level, tallest, scale, climates }
+    }
+
+    /// The same, on ground that [doesn't wait](Terrain::without_waiting).
+    pub(crate) fn without_waiting(&self) -> Self {
+        Self { terrain: self.terrain.clone().without_waiting(), ..self.clone() }
+    }
+
+    /// The heights that trees and rocks may span.
+    pub(crate) fn heights(&self) -> (f32, f32) {
+        let (lowest, highest) = self.terrain.limits();
+        (lowest.max(self.water_level), highest + Prop::TALLEST * self.scale)
+    }
+
+    pub(crate) fn zone_at(&self, point: DVec2) -> Zone {
+        self.climates.zone_at(&self.terrain, point)
+    }
+
+    /// How wooded the land would be if it were low and level: below 0 it is open. It is found at
+    /// places `spacing` apart, from `first` eastward.
+    pub(crate) fn woodland(&self, first: DVec2, spacing: f64, row: &mut [f32]) {
+        row.fill(0.13);
+        for (size, strength) in [(7000.0, 0.5), (1900.0, 0.9), (430.0, 0.7)] {
+            let metres = size * f64::from(self.scale);
+            // What is too small for the samples would only speckle them.
+            let shown = (metres / spacing - 1.0).min(1.0) as f32;
+            if shown > 0.0 {
+                let step = DVec2::Y * spacing / metres;
+                add_noise(first.yx() / metres + size, step, strength * shown, row);
+            }
+        }
+    }
+
+    /// The share of a place that is forest. `slope` is rise over run.
+    #[inline]
+    pub(crate) fn forest(&self, zone: Zone, woodland: f32, height: f32, slope: f32) -> f32 {
+        let below_tree_line = (self.climates.trees.at(zone.warmth) - height) / self.scale;
+        let moisture = 1.0 - 2.5 * self.climates.aridity(zone, height);
+        let above_water = (height - self.water_level) / self.scale;
+        // Gentle slopes are wooded more than plains, which are grazed.
+        let cover = woodland + slope.min(0.4) * 0.7 - 0.1
+            + ((below_tree_line - THINNING_BELT) / 500.0).min(0.0);
+        (cover * 4.0)
+            .min((0.95 - slope) * 5.0)
+            .min((above_water - 2.0) / 4.0)
+            .min(moisture)
+            .min(below_tree_line / 60.0)
+            .clamp(0.0, 1.0)
+    }
+
+    /// The trees and rocks whose bases lie in a rectangle of x and z. A rectangle over about
+    /// fifty trees' heights wide gets none: to something that large they are only a texture.
+    pub fn props(&self, min: DVec2, max: DVec2) -> Vec<Prop> {
+        self.read_props(min, max).0
+    }
+
+    /// The level of the samples that props stand on, and how far apart those are.
+    fn footing(&self) -> (u32, DVec2) {
+        let source = self.terrain.source();
+        let cells = COARSEST_FOOTING * f64::from(self.scale) / source.cell_size().max_element();
+        let level = if source.is_streamed() { (cells as u32).max(1).ilog2() } else { 0 };
+        (level, source.cell_size() * f64::from(1_u32 << level))
+    }
+
+    /// Whether the ground under a rectangle's props is in memory. If not, it is asked for.
+    pub(crate) fn request(&self, min: DVec2, max: DVec2) -> bool {
+        let (source, (level, step)) = (self.terrain.source(), self.footing());
+        source.request(Patch::region(source, level, min / step, max / step))
+    }
+
+    /// The same props, and why they stand on guessed ground, if they do.
+    pub(crate) fn read_props(&self, min: DVec2, max: DVec2) -> (Vec<Prop>, Option<Shortfall>) {
+        let (source, spacing) = (self.terrain.source(), SPACING * f64::from(self.scale));
+        let (level, cell) = self.footing();
+        let is_too_wide = (max - min).max_element() > WIDEST_SQUARES * spacing;
+        let (min, max) = match source.size() {
+            Some(size) => {
+                (min.max(DVec2::ZERO), max.min((size - 1).as_dvec2() * source.cell_size()))
+            }
+            None => (min, max),
+        };
+        if is_too_wide || min.cmpge(max).any() {
+            return (Vec::new(), None);
+        }
+        // Where samples far outnumber props, it is quicker to read only the cell under each.
+        let whole = (spacing < 16.0 * cell.min_element() || source.is_streamed())
+            .then(|| Patch::of(source, Patch::region(source, level, min / cell, max / cell)));
+        let facet_at = |point: DVec2| match &whole {
+            Some(patch) => patch.facet(point),
+            None => Patch::read(source, point, point).facet(point),
+        };
+        let (first, last) =
+            ((min / spacing).floor().as_i64vec2(), (max / spacing).floor().as_i64vec2());
+        let squares = (first.y..=last.y)
+            .flat_map(|row| (first.x..=last.x).map(move |column| I64Vec2::new(column, row)));
+        let props = squares
+            .filter_map(|square| {
+                let [x, z, luck, size] = random(square);
+                let place = (square.as_dvec2() + Vec2::new(x, z).as_dvec2()) * spacing;
+                let facet = (place.cmpge(min) & place.cmplt(max))
+                    .all()
+                    .then(|| facet_at(place / cell))
+                    .filter(|facet| facet.is_solid)?;
+                let slope = (facet.slope / cell).length() as f32;
+                self.prop(
+                    DVec3::new(place.x, facet.height, place.y),
+                    slope,
+                    luck,
+                    size,
+                    random(!square),
+                )
+            })
+            .collect();
+        (props, whole.and_then(|patch| patch.shortfall))
+    }
+
+    fn prop(
+        &self,
+        base: DVec3,
+        slope: f32,
+        luck: f32,
+        size: f32,
+        traits: [f32; 4],
+    ) -> Option<Prop> {
+        let (mut woodland, height) = (0.0, base.y as f32);
+        self.woodland(base.xz(), 0.0, std::slice::from_mut(&mut woodland));
+        let zone = self.zone_at(base.xz());
+        let forest = self.forest(zone, woodland, height, slope);
+        // A few trees stray into the open, wherever a forest could grow.
+        let strays = 0.012 * self.forest(zone, 1.0, height, slope);
+        let below_tree_line = (self.climates.trees.at(zone.warmth) - height) / self.scale;
+        let (kind, metres) = if luck < (forest * forest * 0.9).max(strays) {
+            let is_lowland =
+                below_tree_line - CONIFER_BELT + 900.0 * (traits[3] - 0.5) > woodland * 900.0;
+            if is_lowland {
+                (PropKind::Broadleaf, 9.0 + 8.0 * size)
+            } else {
+                (PropKind::Conifer, 11.0 + 12.0 * size)
+            }
+        } else if 1.0 - luck < 0.006 + 0.06 * slope
+            && slope < 0.7
+            && (height < self.climates.snow.at(zone.warmth) || zone.warmth == Zone::WARMEST)
+            && height > self.water_level
+        {
+            (PropKind::Boulder, 0.5 + 2.4 * size.powi(4))
+        } else {
+            return None;
+        };
+        let height = metres * self.scale;
+        (height <= self.tallest).then_some(Prop { kind, base, height, traits })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::UVec2;
+
+    use super::*;
+    use crate::geo::{Crs, Georeference};
+    use crate::heights::{Endless, Heightmap};
+    use crate::landscape::Climate;
+
+    /// A slope at a latitude, which rises by 3 m in each column of about 10 m.
+    fn hillside(latitude: f64, columns: u32) -> Terrain {
+        let size = UVec2::new(columns, 40);
+        let map =
+            Heightmap::from_fn(size, DVec2::splat(10.0), |column, _| 3.0 * column as f32).unwrap();
+        let to_coordinates =
+            Georeference::upright(DVec2::new(7.0, latitude), DVec2::new(1e-4, -1e-4));
+        Terrain::new(map).located(&Georeference::new(size, to_coordinates, Crs::wgs_84()))
+    }
+
+    /// The heights of the lowest and the highest tree.
+    fn woods(terrain: &Terrain, cover: Cover) -> Option<(f64, f64)> {
+        let landscape = Landscape::with_cover(terrain, None, cover);
+        let strip = |index: u32| {
+            landscape.props(
+                DVec2::X * f64::from(index) * 500.0,
+                DVec2::new(f64::from(index + 1) * 500.0, 400.0),
+            )
+        };
+        let trees = (0..40).flat_map(strip).filter(|prop| prop.kind != PropKind::Boulder);
+        trees.map(|tree| (tree.base.y, tree.base.y)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    #[test]
+    fn woods_end_where_they_do_at_that_latitude_however_the_map_is_cropped() {
+        let top = |terrain: &Terrain, cover| woods(terrain, cover).unwrap().1;
+        // The Andes, the Alps and southern Norway.
+        for (latitude, line) in
+            [(-1.0, 3500.0..4100.0), (46.0, 1800.0..2300.0), (61.0, 600.0..1100.0)]
+        {
+            assert!(line.contains(&top(&hillside(latitude, 2000), Cover::default())), "{latitude}");
+        }
+        let alps = hillside(46.0, 2000);
+        assert_eq!(woods(&hillside(46.0, 800), Cover::default()), woods(&alps, Cover::default()));
+        assert!(top(&alps.clone().exaggerated(1.5), Cover::default()) > 2700.0);
+        assert!(woods(&hillside(24.0, 2000), Cover::default()).unwrap().0 > 2000.0);
+        assert_eq!(woods(&hillside(80.0, 2000), Cover::default()), None);
+
+        assert!(
+            (900.0..1200.0)
+                .contains(&top(&alps, Cover { tree_line: Some(1200.0), ..Cover::default() }))
+        );
+        assert!(top(&alps, Cover { snow_line: Some(500.0), ..Cover::default() }) > 1800.0);
+        for climate in [Climate::Desert, Climate::Arctic, Climate::Airless] {
+            assert_eq!(woods(&alps, Cover { climate: Some(climate), ..Cover::default() }), None);
+        }
+    }
+
+    #[test]
+    fn the_endless_world_has_deserts_and_tundra() {
+        let landscape = Landscape::new(&Terrain::new(Endless::new(0)), None);
+        let zones = Vec::from_iter(
+            (0..100).map(|step| landscape.zone_at(DVec2::X * f64::from(step) * 5e4)),
+        );
+        assert!(
+            zones.iter().any(|zone| zone.dryness >= 1.0)
+                && zones.iter().any(|zone| zone.warmth < 430.0)
+        );
+    }
+
+    #[test]
+    fn props_stand_on_dry_ground_and_do_not_depend_on_the_rectangle_asked_for() {
+        let world = Endless::new(3);
+        let (corner, terrain) = (world.viewpoint().0.xz(), Terrain::new(world));
+        let landscape = Landscape::new(&terrain, Some(0.0));
+        let all = landscape.props(corner, corner + 400.0);
+        assert!(all.len() > 10);
+        for prop in all.iter().step_by(all.len() / 10) {
+            assert!(
+                (terrain.height_at(prop.base.x, prop.base.z).unwrap() - prop.base.y).abs() < 1e-2
+            );
+            assert!(prop.base.y > 0.0);
+            assert!(landscape.props(prop.base.xz() - 3.0, prop.base.xz() + 5.0).iter().any(
+                |again| {
+                    again.base.distance(prop.base) < 1e-3
+                        && (again.kind, again.traits) == (prop.kind, prop.traits)
+                }
+            ));
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What covers the ground: its snow, forests and rocks, and its own shadows.
+
+mod climate;
+mod cover;
+mod noise;
+pub(crate) mod plots;
+pub(crate) mod shadows;
+
+pub use climate::{Climate, Cover};
+pub(crate) use climate::{Climates, Zone};
+pub use cover::{Landscape, Prop, PropKind};
+pub(crate) use noise::scramble;

@@ -1,0 +1,196 @@
+//! The colours of the sky and of sunlight, from Rayleigh and Mie scattering and ozone's absorption.
+//! They are worked out again only when the sun's elevation changes.
+
+use std::f32::consts::PI;
+
+use glam::{UVec2, Vec3};
+use half::f16;
+
+use crate::geo::LocalFrame;
+use crate::terrain::Ground;
+
+/// Bearings from the sun, by elevations.
+pub const TABLE_SIZE: UVec2 = UVec2::new(32, 48);
+
+/// Lengths are kilometres, and coefficients are per kilometre at sea level.
+const PLANET_RADIUS: f32 = 6360.0;
+const AIR_DEPTH: f32 = 60.0;
+const VIEW_HEIGHT: f32 = 0.8;
+pub const RAYLEIGH: Vec3 = Vec3::new(5.8e-3, 13.6e-3, 33.1e-3);
+pub const RAYLEIGH_HEIGHT: f32 = 8.0;
+pub const MIE: f32 = 7e-3;
+pub const MIE_HEIGHT: f32 = 1.2;
+const MIE_FORWARDNESS: f32 = 0.76;
+/// Spread like the air, which gives the real layer's total.
+const OZONE: Vec3 = Vec3::new(1.6e-3, 3.4e-3, 0.16e-3);
+/// As on a camera set for daylight, which takes the yellow out of a high sun.
+const WHITE_BALANCE: Vec3 = Vec3::new(0.94, 1.0, 1.08);
+const STEPS: usize = 14;
+/// A map that is this many metres wide is seen whole only from space.
+const WIDE_MAP: f64 = 1e6;
+/// In metres: the air is seen more and more from outside as the eye rises from the first height to the second.
+const LEAVING_AIR: (f64, f64) = (12_000.0, 60_000.0);
+
+/// Whether the air is drawn from outside too. Round a smaller map, the sky is a better backdrop than the void.
+pub fn is_seen_from_space(ground: &Ground) -> bool {
+    ground
+        .terrain
+        .curve()
+        .is_some_and(|chart| chart.extent().max_element() > WIDE_MAP || chart.turn().is_some())
+}
+
+/// From 0 to 1: how far an eye has left the air.
+pub fn aloft(ground: &Ground, frame: &LocalFrame) -> f32 {
+    let share = (frame.eye().y - LEAVING_AIR.0) / (LEAVING_AIR.1 - LEAVING_AIR.0);
+    if is_seen_from_space(ground) { share.clamp(0.0, 1.0) as f32 } else { 0.0 }
+}
+
+/// All light here is already multiplied by the exposure.
+#[derive(Default)]
+pub struct Atmosphere {
+    /// Rows from the horizon up. Both axes are square roots, so that texels crowd where the colour
+    /// changes fastest.
+    pub table: Vec<[f16; 4]>,
+    /// What a white surface gives back when it faces the sun, and when it faces the sky in shade.
+    pub sun_light: Vec3,
+    pub sky_light: Vec3,
+    /// The same in shade, facing up and facing down, with the sunlight that the ground throws back.
+    pub ambient: (Vec3, Vec3),
+}
+
+impl Atmosphere {
+    /// A black sky, a white sun, and only the light that the ground throws back.
+    pub fn airless(sun_height: f32) -> Self {
+        let sun_light = Vec3::splat(2.4 + 2.0 * (1.0 - sun_height.abs()).powi(4));
+        let bounce = sun_light * (0.012 + 0.04 * sun_height.max(0.0));
+        Self {
+            table: vec![[f16::ZERO; 4]; TABLE_SIZE.element_product() as usize],
+            sun_light: sun_light * ((sun_height + 0.08) * 50.0).clamp(0.0, 1.0),
+            sky_light: bounce,
+            ambient: (bounce, bounce),
+        }
+    }
+
+    /// `sun_height` is the sine of its elevation.
+    pub fn new(sun_height: f32) -> Self {
+        let to_sun = Vec3::new((1.0 - sun_height * sun_height).max(0.0).sqrt(), sun_height, 0.0);
+        let last = (TABLE_SIZE - 1).as_vec2();
+        let (mut radiance, mut sky_light, mut weights) = (Vec::new(), Vec3::ZERO, 0.0);
+        for row in 0..TABLE_SIZE.y {
+            for column in 0..TABLE_SIZE.x {
+                let (u, v) = (column as f32 / last.x, row as f32 / last.y);
+                let (up, toward) = (v * v, 1.0 - 2.0 * u * u);
+                let level = (1.0 - up * up).sqrt();
+                let light = scattered(
+                    Vec3::new(level * toward, up, level * (1.0 - toward * toward).sqrt()),
+                    to_sun,
+                );
+                // The texel's solid angle, times a cosine widened for slopes.
+                let weight = v * (0.25 + up) / (1.1 - u * u).sqrt();
+                (sky_light, weights) = (sky_light + light * weight, weights + weight);
+                radiance.push(light);
+            }
+        }
+        // Starlight, so that night is dark blue and not black.
+        let night = Vec3::new(2e-5, 3.5e-5, 8e-5);
+        let sky_light = sky_light / weights + night;
+        let sun_light = transmitted(VIEW_HEIGHT + 0.7, sun_height) / PI
+            * ((sun_height + 0.02) * 50.0).clamp(0.0, 1.0);
+        // Like an eye, it adapts to dusk, but not fully.
+        let brightness =
+            (sun_light * (0.25 + 0.75 * sun_height.max(0.0)) + sky_light).element_sum() / 3.0;
+        let exposure = WHITE_BALANCE * 2.45 / (brightness + 0.002).powf(0.72);
+        let (sun_light, sky_light) = (sun_light * exposure, sky_light * exposure);
+        let bounce = sun_light * Vec3::new(0.075, 0.075, 0.05) * (0.15 + sun_height.max(0.0));
+        // An eye sees more in the long shadows of a low sun than a camera does.
+        let fill = sky_light * (1.7 + 1.9 * (1.0 - sun_height.abs()).powi(4));
+        Self {
+            table: radiance
+                .into_iter()
+                .map(|light| ((light + night) * exposure).extend(1.0).to_array().map(f16::from_f32))
+                .collect(),
+            sun_light,
+            sky_light,
+            ambient: (fill + bounce * 1.5, fill * 0.35 + bounce * 1.5),
+        }
+    }
+}
+
+/// The share of light that reaches a height from space, at an elevation of this sine.
+fn transmitted(height: f32, sine: f32) -> Vec3 {
+    // An approximation of Chapman's function: the air along a ray that leaves a round planet.
+    let column = |scale_height: f32| {
+        let (radius, grazing) =
+            (PLANET_RADIUS / scale_height, (PLANET_RADIUS / scale_height * PI / 2.0).sqrt());
+        let upward =
+            |sine: f32| grazing / ((grazing - 1.0) * sine + 1.0) * (-height / scale_height).exp();
+        let lowest = (radius + height / scale_height) * (1.0 - sine * sine).sqrt() - radius;
+        scale_height
+            * if sine >= 0.0 {
+                upward(sine)
+            } else {
+                2.0 * grazing * (-lowest).min(20.0).exp() - upward(-sine)
+            }
+    };
+    (-(RAYLEIGH + OZONE) * column(RAYLEIGH_HEIGHT) - MIE * column(MIE_HEIGHT)).exp()
+}
+
+fn scattered(direction: Vec3, to_sun: Vec3) -> Vec3 {
+    let start = Vec3::Y * (PLANET_RADIUS + VIEW_HEIGHT);
+    let rise = start.dot(direction);
+    let length =
+        (rise * rise + (PLANET_RADIUS + AIR_DEPTH).powi(2) - start.length_squared()).sqrt() - rise;
+    let (cosine, g) = (direction.dot(to_sun), MIE_FORWARDNESS);
+    let rayleigh_phase = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine);
+    let mie_phase = (1.0 - g * g) / (4.0 * PI * (1.0 + g * g - 2.0 * g * cosine).powf(1.5));
+
+    let (mut light, mut clear) = (Vec3::ZERO, Vec3::ONE);
+    for step in 0..STEPS {
+        let along = |share: f32| length * ((step as f32 + share) / STEPS as f32).powi(3);
+        let point = start + direction * along(0.5);
+        let (height, sun_sine) = (point.length() - PLANET_RADIUS, point.normalize().dot(to_sun));
+        let (air, dust) = ((-height / RAYLEIGH_HEIGHT).exp(), MIE * (-height / MIE_HEIGHT).exp());
+        let direct =
+            transmitted(height, sun_sine) * (RAYLEIGH * air * rayleigh_phase + dust * mie_phase);
+        // Light that has been scattered before comes mostly from the bright, blue air high up.
+        let diffuse = transmitted(height + 14.0, sun_sine)
+            * Vec3::new(0.55, 0.78, 1.25)
+            * (0.014 + 0.05 * sun_sine.max(0.0));
+        let extinction = (RAYLEIGH + OZONE) * air + dust;
+        let through = (-extinction * (along(1.0) - along(0.0))).exp();
+        light +=
+            clear * (direct + diffuse * (RAYLEIGH * air + dust)) * (1.0 - through) / extinction;
+        clear *= through;
+    }
+    light
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_horizon_has_about_35_times_the_zeniths_air() {
+        let ratio = (transmitted(0.0, 0.0).z.ln() + MIE * MIE_HEIGHT * 91.2)
+            / (transmitted(0.0, 1.0).z.ln() + MIE * MIE_HEIGHT);
+        assert!((33.0..38.0).contains(&ratio), "{ratio}");
+    }
+
+    #[test]
+    fn the_sky_is_blue_and_a_low_sun_is_red_and_all_is_finite() {
+        let (noon, dusk) = (Atmosphere::new(0.9), Atmosphere::new(0.03));
+        assert!(noon.sky_light.z > 2.0 * noon.sky_light.x);
+        assert!(
+            noon.sun_light.x < 1.5 * noon.sun_light.z && dusk.sun_light.x > 5.0 * dusk.sun_light.z
+        );
+        for sun_height in [-1.0, -0.1, 0.0, 1.0] {
+            assert!(
+                Atmosphere::new(sun_height)
+                    .table
+                    .as_flattened()
+                    .iter()
+                    .all(|value| value.is_finite() && value.to_f32() >= 0.0)
+            );
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What lasts from one frame to the next, for one terrain.
+
+pub mod baked;
+pub mod chunks;
+pub mod clipmap;
+pub mod imagery;
+pub mod incoming;
+pub mod lighting;
+pub mod pictures;
+pub mod props;
+pub mod routes;
+pub mod scenery;
+pub mod shadow_map;
+mod slots;
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::eye::Eye;
+use super::{Look, RenderError, RenderOptions};
+use crate::Camera;
+use crate::gpu::Gpu;
+use crate::heights::{Placement, Terrain};
+use crate::terrain::{Ground, Scope, Selector, TileStyle};
+use chunks::Chunks;
+use imagery::VirtualTexture;
+use routes::Routes;
+
+/// A terrain's quadtree, the GPU's copy of it, and what is laid on it.
+pub struct Geometry {
+    pub ground: Arc<Ground>,
+    pub placement: Placement,
+    pub tree: Selector,
+    pub chunks: Chunks,
+    pub imagery: Option<VirtualTexture>,
+    pub routes: Option<Routes>,
+}
+
+impl Geometry {
+    pub fn new(gpu: &Gpu, terrain: &Terrain, options: &RenderOptions) -> Result<Self, RenderError> {
+        let style = match options.look {
+            Look::Full => TileStyle { mip_levels: 3, has_heights: true },
+            Look::Basic => TileStyle { mip_levels: 1, has_heights: false },
+        };
+        let ground = Arc::new(Ground::new(terrain));
+        let chunks = Chunks::new(gpu, &ground, style)?;
+        let tree = Selector::new(ground.clone(), options.detail(), style, chunks.tile_slots())?;
+        let imagery =
+            options.is_draped().then(|| VirtualTexture::new(gpu, terrain, &options.imagery));
+        let routes =
+            (!options.overlays.is_empty()).then(|| Routes::new(gpu, terrain, &options.overlays));
+        let (imagery, routes) = (imagery.transpose()?, routes.transpose()?);
+        Ok(Self { ground, placement: terrain.placement(), tree, chunks, imagery, routes })
+    }
+
+    pub fn eye(&self, camera: &Camera, size: UVec2) -> Eye {
+        Eye::new(camera, size, &self.ground, self.placement)
+    }
+
+    /// The height of the water that is drawn, in ground space.
+    pub fn water_level(&self, options: &RenderOptions) -> Option<f32> {
+        options.drawn_water_level().map(|level| level * self.ground.height_scale)
+    }
+
+    /// A chunk's water is drawn with it, so it is wanted if its water is in sight, or its reflection.
+    pub fn scope(&self, eye: &Eye, options: &RenderOptions) -> Scope {
+        let water_level = self.water_level(options);
+        let mirror = water_level.filter(|_| options.draws_reflections());
+        Scope {
+            view: eye.view,
+            least_top: water_level.unwrap_or(-1e30),
+            second_view: mirror.map(|level| eye.view.mirrored(level)),
+        }
+    }
+}

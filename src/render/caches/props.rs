@@ -1,0 +1,123 @@
+//! The GPU's copy of the landscape's plots, and the list of those that are worth culling.
+
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+
+use crate::gpu::{self, Gpu, StorageBuffer};
+use crate::landscape::plots::{MOST_PROPS, Plots, Sighted, Thinning};
+use crate::landscape::{Landscape, Prop};
+use crate::render::{Quality, RenderError};
+use crate::terrain::Selection;
+
+crate::block! {
+    /// `shaders/trees.comp` says what each member is.
+    pub struct PlantedProp {
+        place: Vec2,
+        base: f32,
+        height: f32,
+        range: f32,
+        traits: u32,
+    }
+}
+
+/// A plot, and whether it may show in the picture, in the water and on the shadow map.
+pub struct Candidate {
+    pub plot: Sighted,
+    pub views: [bool; 3],
+}
+
+pub struct Props {
+    /// [`MOST_PROPS`] for each slot.
+    pub buffer: StorageBuffer<PlantedProp>,
+    /// The nearest first, as seen from `eye`, in the source's metres.
+    pub candidates: Vec<Candidate>,
+    pub eye: DVec3,
+    /// Counts the changes to those.
+    pub surveys: u64,
+    plots: Plots,
+    thinning: Thinning,
+    /// The selection and the casters' reach that they were found for.
+    surveyed_for: Option<(u64, f32)>,
+}
+
+impl Props {
+    pub fn new(gpu: &Gpu, landscape: &Landscape, quality: Quality) -> gpu::Result<Self> {
+        // There are slots for every plot in reach, all the way round.
+        let (thinning, slots) = match quality {
+            Quality::Fast => (Thinning { from: 24.0, until: 64.0 }, 2048),
+            Quality::High => (Thinning { from: 90.0, until: 190.0 }, 4096),
+        };
+        Ok(Self {
+            buffer: StorageBuffer::blank(gpu, "props", slots as usize * MOST_PROPS)?,
+            candidates: Vec::new(),
+            eye: DVec3::ZERO,
+            surveys: 0,
+            plots: Plots::new(landscape, thinning, slots),
+            thinning,
+            surveyed_for: None,
+        })
+    }
+
+    /// Where the last tall tree is gone, in true-scale metres.
+    pub fn reach(&self) -> f32 {
+        self.thinning.until * Prop::TALLEST
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        self.plots.is_streaming()
+    }
+
+    pub fn set_landscape(&mut self, landscape: &Landscape) {
+        self.plots.set_landscape(landscape);
+        self.surveyed_for = None;
+    }
+
+    /// `stretch` goes from the source's metres to ground space, in which props cast out to `cast_reach`.
+    pub fn update(
+        &mut self,
+        selection: &Selection,
+        stretch: DVec3,
+        cast_reach: f32,
+        wait: bool,
+    ) -> Result<(), RenderError> {
+        let wanted = Some((selection.number, cast_reach));
+        if self.surveyed_for == wanted && !self.is_streaming() {
+            return Ok(());
+        }
+        let (sight, slack, scale) = (selection.sight(), selection.slack.metres, stretch.as_vec3());
+        let bend = selection.frame.bend();
+        let views = |low: Vec3, high: Vec3| {
+            let (low, high) = bend.apply_to_box(low * scale, high * scale);
+            let casts = Vec3::ZERO.clamp(low, high).length_squared() < (cast_reach + slack).powi(2);
+            [sight.may_see(low, high), sight.second_may_see(low, high), casts]
+        };
+        let eye = selection.scope.view.eye / stretch;
+        let is_wanted = |low, high| views(low, high).contains(&true);
+        let plots = self.plots.survey(eye, slack / scale.min_element(), wait, is_wanted)?;
+
+        let planted: Vec<(u32, Vec<_>)> = (self.plots.new_props.iter())
+            .map(|(slot, (corner, props))| {
+                let planted = props.iter().map(|(range, prop)| plant(prop, *range, *corner));
+                (slot * MOST_PROPS as u32, planted.collect())
+            })
+            .collect();
+        self.buffer.write(planted.iter().map(|(first, props)| (*first, &props[..])))?;
+        self.plots.new_props.clear();
+
+        let candidate =
+            |plot: Sighted| Candidate { views: views(plot.bounds.0, plot.bounds.1), plot };
+        self.candidates = plots.into_iter().map(candidate).collect();
+        (self.eye, self.surveys, self.surveyed_for) = (eye, self.surveys + 1, wanted);
+        Ok(())
+    }
+}
+
+fn plant(prop: &Prop, range: f32, corner: DVec2) -> PlantedProp {
+    let [_, bearing, shade, girth] = prop.traits.map(|share| (share * 255.0 + 0.5) as u8);
+    PlantedProp {
+        place: (prop.base.xz() - corner).as_vec2(),
+        base: prop.base.y as f32,
+        height: prop.height,
+        range,
+        traits: u32::from_le_bytes([bearing, shade, girth, prop.kind as u8]),
+    }
+}

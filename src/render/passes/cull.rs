@@ -1,0 +1,63 @@
+//! The compute pass that places and culls trees, rocks, grass and models, for three views at once.
+
+use glam::{Mat4, Vec4};
+
+use super::Passes;
+use super::compaction::Phase;
+use crate::gpu::{ComputePass, Result};
+use crate::render::frame::Shot;
+use crate::terrain::Frustum;
+
+/// Where instances are seen from. Each has bins of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CullView {
+    Eye,
+    Water,
+    Sun,
+}
+
+crate::block! {
+    /// `shaders/include/views.glsl` says what each member is.
+    pub struct CullUniforms {
+        to_depths: Mat4,
+        to_shadow_map: Mat4,
+        mirror: Vec4,
+        stretch: Vec4,
+drop: f32,
+shadow_radius: f32,
+unused: [f32; 2],
+    }
+}
+
+impl Passes {
+    pub fn has_instances(&self) -> bool {
+        !self.models.is_empty()
+            || self.trees.as_ref().is_some_and(|trees| !trees.is_empty())
+            || self.grass.as_ref().is_some_and(|grass| !grass.is_empty())
+    }
+
+    pub fn cull(&self, pass: &mut ComputePass, shot: &Shot) -> Result<()> {
+        let (eye, shadow_map) = (shot.eye, shot.shadow_map());
+        let water_level = self.reflection().and(shot.geometry.water_level(shot.options));
+        let mirror = |level: f32| eye.ground_to_world.y_axis.extend(level - eye.view.eye.y as f32);
+        pass.uniforms(&CullUniforms {
+            to_depths: Frustum::of(eye.relative_to_clip).to_depths(),
+            to_shadow_map: shadow_map.map_or(Mat4::ZERO, |map| map.to_clip),
+            mirror: water_level.map_or(Vec4::ZERO, mirror),
+            shadow_radius: shadow_map.map_or(0.0, |map| map.radius),
+            stretch: eye.frame.bend().stretch.to_cols_array().into(),
+            drop: eye.frame.bend().drop,
+            unused: [0.0; 2],
+        })?;
+        // The three kinds share each barrier.
+        for phase in [Phase::Count, Phase::Scan, Phase::Write] {
+            if phase != Phase::Count {
+                pass.barrier();
+            }
+            self.trees.iter().try_for_each(|trees| trees.cull(pass, phase, shot))?;
+            self.grass.iter().try_for_each(|grass| grass.cull(pass, phase, eye))?;
+            self.models.cull(pass, phase)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! What ground is under a pixel.
+
+use glam::{DVec2, DVec3, UVec2};
+
+use super::caches::Geometry;
+use crate::Camera;
+use crate::terrain::Ground;
+
+/// The ground, or the water, that a pixel shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pick {
+    /// Where it is in the world.
+    pub point: DVec3,
+    /// True metres from the eye.
+    pub distance: f64,
+    /// Degrees from the level.
+    pub slope: f32,
+}
+
+impl Geometry {
+    pub fn pick(
+        &self,
+        camera: &Camera,
+        (size, pixel): (UVec2, DVec2),
+        water_level: Option<f32>,
+    ) -> Option<Pick> {
+        let (pages, to_world) = (&self.chunks.selection()?.pages, Ground::to_world(self.placement));
+        let way = to_world.matrix3.transpose() * camera.ray(size, pixel);
+        let floor = water_level.unwrap_or(f32::MIN);
+        let (distance, point) =
+            pages.cast_ray(&self.eye(camera, size).frame, way, f64::INFINITY, floor)?;
+        let place = DVec2::new(point.x, point.z);
+        let height = pages.height_at(place)?;
+        let slope = if height < floor {
+            0.0
+        } else {
+            pages.gradient_at(place)?.length().atan().to_degrees()
+        };
+        Some(Pick {
+            point: to_world.transform_point3(point.with_y(height.max(floor).into())),
+            distance,
+            slope,
+        })
+    }
+}
