@@ -17,5 +17,5 @@ void main() {
     vec4 tile = vec4(decode_normal(texture(atlas, atlas_uv)), height_at(atlas_uv));
     Land land = decode_land(clipmap_square(ground, square_and_away.x));
     Material surface = material(ground, tile, land, 1.0, square_and_away.y);
-    out_texel = vec4(tone_mapped(lit_surface(surface, tile, tangent, local_sun, land, 1.0)), surface.roughness);
+    out_texel = vec4(tone_mapped(lit_surface(surface, tile, tangent, local_sun, land, 1.0).rgb), surface.roughness);
 }

@@ -67,5 +67,5 @@ void main() {
 
     vec4 tile = vec4(texel + 0.5, block.texels) / vec2(textureSize(atlas, 0)).xyxy;
     uint seed = block.seed + gl_LocalInvocationIndex * seeds_per_sod;
-    compact(uvec3(grows ? ring : NO_BIN, NO_BIN, NO_BIN), vec3(corner, 0.0), seed, heights, tile);
+    compact(uint(grows) << ring, vec3(corner, 0.0), seed, heights, tile);
 }

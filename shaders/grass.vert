@@ -4,6 +4,7 @@
 #include "bend.glsl"
 #include "shadows.glsl"
 #include "materials.glsl"
+#include "random.glsl"
 #include "tile.glsl"
 
 // `Sod` in src/render/passes/grass.rs: one true-scale square metre.
@@ -28,13 +29,6 @@ layout(location = 4) out vec3 out_uv;
 
 const vec3 STRAW = vec3(0.3, 0.26, 0.11);
 const vec3 FLOWERS[3] = {vec3(0.6, 0.6, 0.55), vec3(0.62, 0.46, 0.02), vec3(0.22, 0.12, 0.42)};
-
-// Four numbers from 0 to 1.
-vec4 random(uint bits) {
-    bits = (bits ^ bits >> 16) * 0x7FEB352Du;
-    bits = (bits ^ bits >> 15) * 0x846CA68Bu;
-    return unpackUnorm4x8(bits ^ bits >> 16);
-}
 
 void main() {
     // A blade has two vertices at its root, two half way up, and a tip.
@@ -85,5 +79,5 @@ void main() {
     vec3 transmittance;
     haze(world, true_eye.y, transmittance, out_inscatter);
     out_sunlit = albedo * transmittance * sun_light * land.sun * (max(dot(normal, sun_in_ground), 0.0) + glow);
-    out_skylit = albedo * transmittance * ambient_light(normal.y, land.hollow);
+    out_skylit = albedo * transmittance * ambient_light(normal.y, land.hollow) * under_canopy(land.forest, 0.0);
 }

@@ -11,6 +11,9 @@ layout(location = 3) in vec3 shadow_map_place;
 layout(location = 4) in vec3 uv;
 layout(location = 0) out vec4 out_colour;
 
+// Bodies move, and say so to temporal.frag.
+layout(constant_id = 20) const bool MOVES = true;
+
 void main() {
     vec3 tone = vec3(1.0);
     float coverage = 1.0;
@@ -26,6 +29,7 @@ void main() {
         out_colour = vec4(sunlit * tone, coverage);
     } else {
         vec3 light = (sunlit * through_leaves(shadow_map_place) + skylit) * tone * tone;
-        out_colour = vec4(to_picture(light + inscatter), coverage);
+        float by_sky = sky_share(skylit, light + inscatter);
+        out_colour = vec4(to_picture(light + inscatter), FAST ? coverage : MOVES ? -0.01 - by_sky : by_sky);
     }
 }

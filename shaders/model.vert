@@ -19,7 +19,7 @@ layout(location = 3) out vec3 out_on_shadow_map;
 layout(location = 4) out vec3 out_uv;
 
 void main() {
-    vec3 place = model_position() + sway();
+    vec3 place = placed(position) + (CUT_OUT ? sway(position, colour.a) : vec3(0.0));
     vec3 facing = model_normal();
     gl_Position = to_clip * vec4(as_seen(place), 1.0);
     out_on_shadow_map = on_shadow_map(place, facing);

@@ -2,7 +2,7 @@
 #include "compaction.glsl"
 #include "views.glsl"
 
-// There is a bin for each shape in each of the three views.
+// There is a bin for each shape in each view.
 layout(constant_id = 2) const uint SHAPES = 1;
 
 struct PlacedModel {
@@ -21,9 +21,7 @@ layout(push_constant) uniform ModelsPush {
 
 void main() {
     PlacedModel body = bodies[min(gl_GlobalInvocationID.x, count - 1)];
-    float radius = length(body.half_size);
-    bvec3 wanted = bvec3(is_seen(body.centre, radius), is_reflected(body.centre, radius), is_on_shadow_map(body.centre, radius));
-    uvec3 bins = mix(uvec3(NO_BIN), uvec3(0, 1, 2) * SHAPES + body.shape, wanted);
-    if (gl_GlobalInvocationID.x >= count) bins = uvec3(NO_BIN);
+    uint views = gl_GlobalInvocationID.x < count ? views_of(body.centre, length(body.half_size)) : 0, bins = 0;
+    for (uint view = 0; view < BINS / SHAPES; view++) bins |= (views >> view & 1) << view * SHAPES + body.shape;
     compact(bins, body.centre, body.tint, body.rotation, vec4(body.half_size, 0.0));
 }

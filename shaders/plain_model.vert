@@ -9,6 +9,6 @@ layout(push_constant) uniform PlainModelPush {
 layout(location = 0) out vec3 out_colour;
 
 void main() {
-    gl_Position = to_clip * vec4(model_position(), 1.0);
+    gl_Position = to_clip * vec4(placed(position), 1.0);
     out_colour = model_colour() * (0.3 + max(dot(model_normal(), to_sun), 0.0));
 }

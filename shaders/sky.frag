@@ -5,18 +5,29 @@
 #include "cloud_march.glsl"
 #include "display.glsl"
 #include "floor.glsl"
+#include "random.glsl"
 
 layout(location = 0) in vec3 ray;
 layout(location = 1) in vec3 vertex_colour;
 layout(location = 2) in vec4 by_sun;
 layout(location = 3) flat in vec4 sun;
-layout(location = 4) flat in vec2 shares;
+layout(location = 4) flat in vec3 shares;
 layout(location = 0) out vec4 out_colour;
 
 // The sun's light, times the share of a pixel that it covers.
 vec3 sun_disc() {
     vec3 aside = by_sun.xyz / max(by_sun.w, 1e-6);
     return sun.rgb * clamp(4.0 * min(1.0 - dot(aside, aside), sun.a + aside.y + 0.125), 0.0, 1.0);
+}
+
+// Each square of a lattice round the eye may hold one, and a few are far brighter than the rest.
+vec3 starlight(vec3 direction) {
+    const float SQUARES = 70.0;
+    vec3 square = floor(direction * SQUARES);
+    vec4 lot = random(uint(dot(square + SQUARES, vec3(1.0, 151.0, 22801.0))));
+    float pixels = distance(normalize(square + 0.2 + 0.6 * lot.xyz), direction) * focal_length;
+    float brightness = 0.006 + 0.03 * pow(lot.w, 4.0) + 0.35 * pow(lot.w, 60.0);
+    return mix(vec3(0.75, 0.85, 1.2), vec3(1.15, 0.95, 0.75), lot.x) * brightness * exp(-pixels * pixels * 1.4) * smoothstep(0.0, 0.25, direction.y);
 }
 
 void main() {
@@ -33,6 +44,7 @@ void main() {
     vec3 sky = sky_colour(direction, 1.0);
     // The water makes its own glint.
     if (!REFLECTED) sky += 30.0 * sun_disc();
+    if (!REFLECTED && shares.z > 0.0) sky += starlight(direction) * shares.z;
     // Elsewhere, clouds have a pass of their own.
     if (CLOUDS && REFLECTED) {
         vec3 way = direction * mat3(ground_to_world);
@@ -40,5 +52,5 @@ void main() {
         sky = sky * (1.0 - clouds.a) + clouds.rgb;
     }
     if (sees_space) sky = mix(sky, sky_from_space(direction) + 30.0 * sun_disc(), in_space);
-    out_colour = vec4(to_picture(mix(sky, stand.rgb, stand.a)), 1.0);
+    out_colour = vec4(to_picture(mix(sky, stand.rgb, stand.a)), 0.0);
 }

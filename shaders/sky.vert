@@ -13,8 +13,8 @@ layout(location = 1) out vec3 out_colour;
 layout(location = 2) out vec4 out_by_sun;
 // The sun's light, and its radii above the horizon.
 layout(location = 3) flat out vec4 out_sun;
-// How much of space and of the floor shows. As inputs, a branch on them costs lavapipe no new shader.
-layout(location = 4) flat out vec2 out_shares;
+// How much of space, the floor and the stars shows. As inputs, a branch on them costs lavapipe no new shader.
+layout(location = 4) flat out vec3 out_shares;
 
 void main() {
     // Each instance is one row of a grid that covers the picture, at the far end of depth.
@@ -25,5 +25,5 @@ void main() {
     float along = dot(out_ray, to_sun);
     out_by_sun = vec4((out_ray - along * to_sun) / sun_radius, along);
     out_sun = vec4(sun_light * (1.0 - submerged()), (to_sun.y + max(dip, aloft)) / sun_radius);
-    out_shares = vec2(aloft, floor_strength);
+    out_shares = vec3(aloft, floor_strength, stars * (1.0 - submerged()));
 }

@@ -22,14 +22,18 @@ layout(location = 7) flat in vec3 envelope;
 layout(location = 8) in vec3 local_sun;
 layout(location = 0) out vec4 out_colour;
 
+// As in src/terrain/select/lod.rs. The second is in texels.
+const float PIXELS_PER_TEXEL = 2.0, FURTHEST_SPLIT = 7.0 * 128.0;
+
 void main() {
     vec2 atlas_uv = kept_within(uvs.xy, atlas_bounds);
-    // Biased, because at a slant the usual mip level suits one direction and blurs the other.
-    float mip_level = textureQueryLod(atlas, atlas_uv).y - 1.0;
+    // A tile turns into its next mip level before a coarser one takes its place, so that the light doesn't jump.
+    float away = length(ground), split_distance = max(envelope.x, envelope.y) * min(focal_length / PIXELS_PER_TEXEL, FURTHEST_SPLIT * zoom);
+    float coarseness = max(log2(away / split_distance), 0.0);
+    float mip_level = floor(coarseness) + smoothstep(0.35, 1.0, fract(coarseness));
     vec2 aside = through_envelope(atlas_uv, ground, envelope.xy, envelope.z * ENVELOPE_REACH);
     atlas_uv += aside / vec2(textureSize(atlas, 0));
     vec4 tile = vec4(decode_normal(textureLod(atlas, atlas_uv, mip_level * (1.0 - envelope.z))), height_at(atlas_uv));
-    float away = length(ground);
     Land land = land_at(ground + vec3(aside * envelope.xy, 0.0).xzy);
     float closeness = BAND == NEAR ? clamp(2.0 - 2.0 * away / fine_end, 0.0, 1.0) : 0.0;
     sharpening = slant_bias * max(log2(abs(dot(ground, tile.xyz)) / away + 1e-3), -3.5);
@@ -44,8 +48,9 @@ void main() {
     }
 
     float let_by = unclouded(ground) * (BAND == NEAR ? unshaded(shadow_map_place) : 1.0);
-    vec3 light = lit_surface(surface, tile, tangent, CURVED ? local_sun : sun_in_ground, land, let_by);
-    out_colour = vec4(to_picture(light * transmittance + inscatter), 1.0);
+    vec4 light = lit_surface(surface, tile, tangent, CURVED ? local_sun : sun_in_ground, land, let_by);
+    vec3 seen = light.rgb * transmittance + inscatter;
+    out_colour = vec4(to_picture(seen), sky_share(light.aaa * transmittance, seen));
     // A little of what is under the water stays, or sky would show along the shore.
     if (REFLECTED && ground.y - from_cells[3].y - water_level < -0.002 * away) discard;
 }

@@ -43,7 +43,7 @@ vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
     vec4 sum = vec4(0.0);
     vec2 covers = vec2(cloud_cover(cloud_place(direction.xz * span.x)), cloud_cover(cloud_place(direction.xz * (span.x + depth))));
     // Each pixel starts at its own share of a step, which turns bands into fine grain.
-    float first = step_share * (0.05 + 0.95 * fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))));
+    float first = step_share * (0.05 + 0.95 * pixel_lots().x);
     float clear = 1.0, last = -0.1, last_away = span.x;
     for (float share = opacity > 0.0 && depth > 0.0 && span.x < 2e5 ? first : 2.0; share <= 1.0 && clear > 0.03; share += step_share) {
         float away = span.x + depth * share * mix(share, 1.0, evenness), stride = away - last_away;

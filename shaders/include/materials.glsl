@@ -30,6 +30,8 @@ struct Material {
     float roughness;
     // The share of it that grass grows on.
     float turf;
+    // The share of it that real trees stand over.
+    float canopy;
 };
 
 // Everything that the textures say about a place. Each runs from -1 to 1.
@@ -116,7 +118,7 @@ void cover(inout Material below, vec3 albedo, vec4 surface, float roughness, flo
 
 // `tile` is the normal and the height, and `away` is the distance from the eye.
 Material material(vec3 ground, vec4 tile, Land land, float closeness, float away) {
-    if (COLOURING != MATERIALS && COLOURING != PARTIAL_DRAPE) return Material(BLANK, vec2(0.0), 0.0, 0.0);
+    if (COLOURING != MATERIALS && COLOURING != PARTIAL_DRAPE) return Material(BLANK, vec2(0.0), 0.0, 0.0, 0.0);
     vec3 normal = normalize(tile.xyz);
     Grain grain = grain_at(ground, normal, land, closeness);
 
@@ -136,7 +138,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     if (AIRLESS) {
         // Lava has filled the lowest ground.
         vec3 dust = REGOLITH * mix(0.55, 1.25, ramp(tile.w * true_scale + 1300.0, 2200.0)) * (1.0 + 0.1 * grain.broad.x + 0.1 * ragged + 0.35 * grain.scree.z + 0.8 * steepness - 0.3 * hollow);
-        Material bare = Material(dust, grain.scree.xy * 0.45 + grain.rock.xy * 0.16, 0.5, 0.0);
+        Material bare = Material(dust, grain.scree.xy * 0.45 + grain.rock.xy * 0.16, 0.5, 0.0, 0.0);
         cover(bare, PALE_ROCK, rock, 1.0, 0.0, ramp(steepness + rock.w * 0.075 - 0.25, 0.08));
         return bare;
     }
@@ -144,7 +146,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     float dryness = 0.36 + grain.broad.x * 0.24 + grain.patches.y * 0.22 + grain.mottle.y * 0.25 + alpine * 0.3 + land.aridity * 2.0 - hollow;
     vec3 meadow = mix(mix(LUSH_GRASS, DRY_GRASS, clamp(dryness, 0.0, 1.0)), TUNDRA, alpine * alpine * 0.8);
     vec2 tussocks = grain.grass.xy * 0.7 + grain.rock.xy * (0.1 + 0.2 * alpine);
-    Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged), tussocks, 0.3, 1.0 - 0.6 * alpine);
+    Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged), tussocks, 0.3, 1.0 - 0.6 * alpine, 0.0);
 
     float worn = bareness * 2.2 + 0.3 * dryness + 0.2 * grain.mottle.x + 0.12 * (rock.w - grain.grass.w) - 0.68;
     cover(top, SOIL, grain.scree * 0.4 + grain.grass * 0.4, 0.5, 0.3, 0.75 * ramp(worn, 0.25));
@@ -158,6 +160,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     // Near the eye there are real trees, and from very far off woods would hide the lie of the land.
     float is_canopy = smoothstep(0.1, 0.6, away / trees_end);
     float wooded = land.forest / (1.0 + seeming_distance / 120000.0) + ragged * 0.22 + grain.crowns.w * 0.45;
+    top.canopy = FAST ? 0.0 : land.forest * (1.0 - is_canopy);
     float mossy = ramp(grain.mottle.y + 0.5 * grain.grass.w + 0.4 * grain.patches.x + hollow - 0.05, 0.5);
     vec3 forest = mix(mix(LITTER, MOSS, max(mossy, 0.7 * min(seeming_distance / 300.0, 1.0))), FOREST, is_canopy) * (1.15 + 0.3 * grain.broad.y + 0.3 * ragged);
     cover(top, forest, grain.crowns * 1.5 * is_canopy + grain.grass * 0.8, 0.8, 0.05 + 0.25 * mossy, ramp(wooded - 0.5, 0.35));

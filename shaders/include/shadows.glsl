@@ -1,5 +1,7 @@
 // The ground's shadows and the shadow map's.
 
+#include "cascades.glsl"
+
 struct Land {
     // The share of the sun that the ground lets by.
     float sun;
@@ -40,18 +42,50 @@ vec3 ambient_light(float up, float hollow) {
     return (wall_light + up * up_light) * (1.0 - hollow_strength * clamp(hollow * 0.9 + 0.08, 0.0, 0.45));
 }
 
-// Where a place in the world is on the shadow map. It is lifted toward its normal and the sun, so
-// that a surface doesn't shade itself.
-vec3 on_shadow_map(vec3 place, vec3 normal) {
-    vec3 clip = (to_shadow_map * vec4(place + (normal + to_sun) * shadow_texel * 1.2, 1.0)).xyz;
-    return vec3(clip.xy * vec2(0.5, -0.5) + 0.5, clip.z);
+// Sunlit ground round about throws its own colour into shade, most of all in a hollow and onto what faces away from the sun.
+vec3 bounce_light(vec3 normal, vec3 ground_albedo, Land land) {
+    if (!BOUNCE) return vec3(0.0);
+    float seen = clamp(0.5 - 0.5 * normal.y + 0.25 * land.hollow + 0.06, 0.0, 0.6);
+    float facing = 0.25 + 0.5 * max(sun_in_ground.y, 0.0) + 0.6 * max(-dot(normal.xz, sun_in_ground.xz), 0.0);
+    return ground_albedo * sun_light * seen * facing * (0.4 + 0.6 * land.sun);
 }
 
-// The share of the sun that bodies and trees let by: the sampler blends four comparisons.
+// The share of the sky's light that reaches so many metres over a wood's floor. What the leaves let by is green.
+vec3 under_canopy(float forest, float height) {
+    return mix(vec3(1.0), vec3(0.62, 0.66, 0.4), forest * hollow_strength * clamp(1.0 - height / 14.0, 0.0, 1.0));
+}
+
+// Where a place in the world is, as `unshaded` takes it. It is lifted toward its normal, so that a surface
+// doesn't shade itself.
+vec3 on_shadow_map(vec3 place, vec3 normal) {
+    int number;
+    vec4 cascade = cascade_round(mat3(to_light) * place, 0.8, number);
+    vec3 lit = mat3(to_light) * (place + (normal + to_sun) * shadow_texel / cascade.w * 1.2);
+    return FAST ? on_cascade(in_cascade(lit, cascade), 0) : lit;
+}
+
+// The sampler blends four comparisons.
+float compared(vec3 mapped) {
+    return textureLod(shadow_map, vec3(mapped.xy, clamp(mapped.z, 0.0, 1.0)), 0.0);
+}
+
+// The share of the sun that all that stands on the ground lets by.
 float unshaded(vec3 place) {
-    float lit = textureLod(shadow_map, vec3(place.xy, clamp(place.z, 0.0, 1.0)), 0.0);
-    float inside = clamp(10.0 - 20.0 * length(place.xy - 0.5), 0.0, 1.0) * sign(shadow_texel);
-    return mix(1.0, lit, inside);
+    if (FAST) return mix(1.0, compared(place), clamp(10.0 - 20.0 * length(place.xy - 0.5), 0.0, 1.0) * sign(shadow_texel));
+#ifdef GL_FRAGMENT_SHADER
+    vec2 lots = pixel_lots();
+#else
+    vec2 lots = vec2(0.5);
+#endif
+    // Each cascade dissolves into the next.
+    int number;
+    vec3 ball = in_cascade(place, cascade_round(place, 0.98 - 0.16 * lots.y, number));
+    vec3 mapped = on_cascade(ball, number);
+    // The sun is no point, so the finest is softened the most.
+    vec2 aside = vec2(cos(6.283 * lots.x), sin(6.283 * lots.x)) * shadow_texel * (number == 0 ? 0.45 : 0.16);
+    float lit = 0.5 * (compared(mapped + vec3(aside, 0.0)) + compared(mapped - vec3(aside * 0.6, 0.0)));
+    float inside = number < CASCADES - 1 ? 1.0 : clamp(4.0 - 4.0 * length(ball), 0.0, 1.0);
+    return mix(1.0, lit, inside * sign(shadow_texel));
 }
 
 // The same for a model. A little light always gets through leaves.

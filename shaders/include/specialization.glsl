@@ -23,3 +23,5 @@ layout(constant_id = 10) const bool CUT_OUT = false;
 layout(constant_id = 11) const bool CURVED = false;
 layout(constant_id = 12) const bool AIRLESS = false;
 layout(constant_id = 13) const bool SPACE = false;
+layout(constant_id = 14) const bool WIND = true;
+layout(constant_id = 15) const bool BOUNCE = true;

@@ -14,13 +14,15 @@ layout(set = 1, binding = 0) uniform FrameUniforms {
     mat4 cells_to_clip;
     mat4 from_cells;
     mat4 ground_to_world;
-    mat4 to_shadow_map;
+    // `ShadowMap` in src/render/caches/shadow_map.rs.
+    mat4 to_light;
+    vec4 cascades[4];
     // From the world to kilometres from the body's centre, with the body made a ball.
     mat4 to_ball;
     vec3 to_sun;
     float seconds;
     vec3 sun_in_ground;
-    // A shadow map texel's width in metres; 0 when nothing casts.
+    // A shadow map texel's width in its cascade's radii; 0 when nothing casts.
     float shadow_texel;
     vec3 sun_light;
     // 1 when the ground casts no shadows.
@@ -91,6 +93,8 @@ layout(set = 1, binding = 0) uniform FrameUniforms {
     // The imagery's coarsest level, and 1 if it goes round a globe.
     int imagery_top;
     int imagery_turns;
+    // From 0 to 1: how far they have come out.
+    float stars;
     // Where snow would lie of itself, and where it does: each a height in ground space, as a factor for `Land.warmth` and a sum.
     vec4 contours;
     // The clouds' base over the eye at true scale, their opacity, and how far they sink for each square metre of distance.
@@ -98,6 +102,10 @@ layout(set = 1, binding = 0) uniform FrameUniforms {
     // `Floor` in src/render/floor.rs.
     vec4 floor_size;
     mat4 to_floor;
+    // It changes from frame to frame, if they are averaged.
+    vec2 noise_shift;
+    // In pixels.
+    float focal_length;
 };
 
 // A place in ground space, at true scale and in numbers small enough for the finest textures.
@@ -109,6 +117,15 @@ vec3 fine_place(vec3 ground) {
 float ramp(float value, float width) {
     return clamp(value / width + 0.5, 0.0, 1.0);
 }
+
+#ifdef GL_FRAGMENT_SHADER
+// Two numbers from 0 to 1, which neighbouring pixels and later frames spread evenly: Jimenez's interleaved
+// gradient noise (2014), and Roberts' sequence (2018).
+vec2 pixel_lots() {
+    float interleaved = 52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715)));
+    return fract(vec2(interleaved, dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) + noise_shift);
+}
+#endif
 
 // How far a place in the world is above the water.
 float over_water(vec3 place) {

@@ -52,7 +52,8 @@ pub struct TargetDesc<'a> {
     pub depth: TargetDepth,
     /// Samples to a pixel.
     pub samples: u32,
-    /// Whether its textures hold each sample, for a `sampler2DMS`, and not their mean.
+    /// Whether its colour textures hold each sample, for a `sampler2DMS`, and not their mean. A depth
+    /// texture always holds the first sample.
     pub keep_samples: bool,
     /// What each run of passes finds in it.
     pub start: Start,
@@ -89,12 +90,7 @@ impl Target {
         let (device, &TargetDesc { name, size, samples, start, .. }) = (&gpu.device, desc);
         let most = device.adapter.limits.max_color_attachments as usize;
         require!(desc.colours.len() <= most, Unsupported, "the {name} has over {most} colours");
-        let resolves = samples > 1 && !desc.keep_samples;
-        require!(
-            !(resolves && start == Start::Kept),
-            Misuse,
-            "the {name} can't keep its picture without `keep_samples`"
-        );
+
         let image = |format: vk::Format| ImageDesc::flat(size, format, Flags::empty(), samples);
 
         let (mut attachments, mut textures) = (Vec::new(), Vec::new());
@@ -103,6 +99,12 @@ impl Target {
         let colours = desc.colours.iter().map(|&format| (format, false));
         for (format, is_depth) in colours.chain(depth_texture.map(|format| (format, true))) {
             let drawn = image(format.to_vulkan());
+            let resolves = samples > 1 && (is_depth || !desc.keep_samples);
+            require!(
+                !(resolves && start == Start::Kept),
+                Misuse,
+                "the {name} can't keep samples that are resolved; see `keep_samples`"
+            );
             require!(
                 drawn.is_depth() == is_depth,
                 Misuse,

@@ -2,11 +2,13 @@
 
 mod closed;
 mod endless;
+mod erosion;
 mod exaggerated;
 mod files;
 mod grid;
 mod heightmap;
 mod impatient;
+mod invented;
 mod map;
 mod patch;
 mod places;

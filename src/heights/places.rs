@@ -33,7 +33,8 @@ impl Terrain {
     /// does this.
     #[must_use]
     pub fn located(mut self, georeference: &Georeference) -> Self {
-        self.chart = Some(Arc::new(Chart::new(georeference, self.source().cell_size())));
+        self.chart =
+            Some(Arc::new(Chart::new(georeference, self.without_relief().source().cell_size())));
         self
     }
 
@@ -45,6 +46,9 @@ impl Terrain {
     /// of an oval map of the world, and for as long as it is [`placed`](Self::placed) elsewhere.
     #[must_use]
     pub fn curved(mut self) -> Self {
+        if self.has_relief() {
+            return self.without_relief().curved().with_relief();
+        }
         let Some(chart) = self.chart.clone().filter(|it| !self.curves && it.fits_body()) else {
             return self;
         };

@@ -10,6 +10,9 @@ use super::exaggerated::Exaggerated;
 use super::impatient::Impatient;
 use crate::geo::Chart;
 
+/// A map whose heights are made up is dressed as a model of mountains this high.
+const MODEL_RELIEF: f32 = 1300.0;
+
 /// Where a terrain stands: it is scaled, then rotated, then moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
@@ -42,10 +45,12 @@ impl Placement {
 /// A source of heights and its place in the world. Clones share the heights.
 #[derive(Clone)]
 pub struct Terrain {
-    source: Arc<dyn HeightSource>,
-    placement: Placement,
+    pub(super) source: Arc<dyn HeightSource>,
+    pub(super) placement: Placement,
     /// The source as it is when it waits, if `source` doesn't.
-    patient: Option<Arc<dyn HeightSource>>,
+    pub(super) patient: Option<Arc<dyn HeightSource>>,
+    /// Likewise without its invented relief, if it has any.
+    pub(super) measured: Option<Arc<dyn HeightSource>>,
     pub(super) chart: Option<Arc<Chart>>,
     /// Whether it is curved, unless it is placed elsewhere.
     pub(super) curves: bool,
@@ -60,6 +65,7 @@ impl Terrain {
             source: Arc::new(source),
             placement: Placement::default(),
             patient: None,
+            measured: None,
             chart: None,
             curves: false,
             exaggeration: 1.0,
@@ -84,11 +90,23 @@ impl Terrain {
         self.exaggeration
     }
 
+    /// The source's metres to one true-scale metre.
+    pub(crate) fn true_scale(&self) -> f32 {
+        let (lowest, highest) = self.source.range();
+        let is_model = !self.source.is_to_scale() && highest > lowest;
+        if is_model { (highest - lowest) / MODEL_RELIEF } else { 1.0 }
+    }
+
     pub(super) fn wrapped(
         self,
         wrap: impl Fn(Arc<dyn HeightSource>) -> Arc<dyn HeightSource>,
     ) -> Self {
-        Self { source: wrap(self.source), patient: self.patient.map(wrap), ..self }
+        Self {
+            source: wrap(self.source),
+            patient: self.patient.map(&wrap),
+            measured: self.measured.map(&wrap),
+            ..self
+        }
     }
 
     /// The same terrain, for a thread that mustn't wait for a disk or a server. Where a streamed map's

@@ -3,21 +3,17 @@
 use glam::{DVec2, DVec3, I64Vec2, Vec2, Vec2Swizzles, Vec3Swizzles};
 
 use super::climate::{Climates, Cover, Zone};
+use super::habitat::{Habitat, Lots};
 use super::noise::{add_noise, random};
+use super::{Layer, Species, Specimen};
 use crate::heights::{Patch, Shortfall, Terrain};
 
-/// A map whose heights are made up is dressed as a model of mountains this high.
-const MODEL_RELIEF: f32 = 1300.0;
-/// In true-scale metres, like the rest: woods thin out over this height below their line, and broadleaves
-/// end about this far below it.
+/// In true-scale metres, like the rest: woods thin out over this height below their line.
 const THINNING_BELT: f32 = 300.0;
-const CONIFER_BELT: f32 = 920.0;
-/// Each square of this side holds at most one tree or rock.
-const SPACING: f64 = 8.0;
+/// About how wide a stand of one kind of tree is, and a clump of undergrowth.
+const STAND: f64 = 170.0;
+const CLUMP: f64 = 9.0;
 const WIDEST_SQUARES: f64 = 100.0;
-/// On a streamed map they stand on samples up to this far apart. Finer ones would have to be fetched
-/// as far out as trees are seen.
-const COARSEST_FOOTING: f64 = 4.0;
 /// Nothing is taller than this share of a map's shorter side.
 const TALLEST_SHARE: f64 = 0.125;
 
@@ -46,9 +42,6 @@ pub struct Prop {
 }
 
 impl Prop {
-    /// In true-scale metres.
-    pub(crate) const TALLEST: f32 = 23.0;
-
     /// Half the width of its solid part.
     pub fn radius(&self) -> f32 {
         self.height * if self.kind == PropKind::Boulder { 0.65 } else { 0.028 }
@@ -63,6 +56,7 @@ pub struct Landscape {
     pub(crate) water_level: f32,
     /// In metres of the map.
     tallest: f32,
+    pub(crate) is_airless: bool,
     /// Metres of the map to one true-scale metre.
     pub(crate) scale: f32,
     pub(crate) climates: Climates,
@@ -76,9 +70,7 @@ impl Landscape {
 
     /// The same, with a climate or its lines chosen.
     pub fn with_cover(terrain: &Terrain, water_level: Option<f32>, cover: Cover) -> Self {
-        let (lowest, highest) = terrain.source().range();
-        let is_model = !terrain.source().is_to_scale() && highest > lowest;
-        let scale = if is_model { (highest - lowest) / MODEL_RELIEF } else { 1.0 };
+        let (scale, is_airless) = (terrain.true_scale(), cover.is_airless(terrain));
         let tallest = terrain.source().data_bounds().map_or(f32::INFINITY, |(first, last)| {
             let extent = (last - first).as_dvec2() * terrain.source().cell_size();
             (extent.min_element() * TALLEST_SHARE) as f32
@@ -88,7 +80,7 @@ impl Landscape {
             Climates::new(&terrain, cover, water_level.is_some()),
             water_level.unwrap_or(f32::MIN),
         );
-        Self { terrain, water_level, tallest, scale, climates }
+        Self { terrain, water_level, tallest, is_airless, scale, climates }
     }
 
     /// The same, on ground that [doesn't wait](Terrain::without_waiting).
@@ -99,7 +91,7 @@ impl Landscape {
     /// The heights that trees and rocks may span.
     pub(crate) fn heights(&self) -> (f32, f32) {
         let (lowest, highest) = self.terrain.limits();
-        (lowest.max(self.water_level), highest + Prop::TALLEST * self.scale)
+        (lowest.max(self.water_level), highest + Layer::Trees.tallest() * self.scale)
     }
 
     pub(crate) fn zone_at(&self, point: DVec2) -> Zone {
@@ -141,27 +133,38 @@ impl Landscape {
     /// The trees and rocks whose bases lie in a rectangle of x and z. A rectangle over about
     /// fifty trees' heights wide gets none: to something that large they are only a texture.
     pub fn props(&self, min: DVec2, max: DVec2) -> Vec<Prop> {
-        self.read_props(min, max).0
+        self.plant(Layer::Trees, min, max).0.into_iter().map(Prop::from).collect()
     }
 
-    /// The level of the samples that props stand on, and how far apart those are.
-    fn footing(&self) -> (u32, DVec2) {
-        let source = self.terrain.source();
-        let cells = COARSEST_FOOTING * f64::from(self.scale) / source.cell_size().max_element();
-        let level = if source.is_streamed() { (cells as u32).max(1).ilog2() } else { 0 };
+    /// The level of the samples that a layer stands on, and how far apart those are.
+    fn footing(&self, layer: Layer) -> (u32, DVec2) {
+        let (source, measured) = (self.terrain.source(), self.terrain.without_relief());
+        // The finest samples would have to be fetched as far out as the layer is seen.
+        let source_of_cost = match layer {
+            Layer::Groves => Some(source),
+            _ => Some(measured.source()).filter(|it| it.is_streamed()),
+        };
+        let widest = layer.spacing() / 2.0 * f64::from(self.scale);
+        let level = source_of_cost
+            .map_or(0, |it| ((widest / it.cell_size().max_element()) as u32).max(1).ilog2());
         (level, source.cell_size() * f64::from(1_u32 << level))
     }
 
     /// Whether the ground under a rectangle's props is in memory. If not, it is asked for.
-    pub(crate) fn request(&self, min: DVec2, max: DVec2) -> bool {
-        let (source, (level, step)) = (self.terrain.source(), self.footing());
+    pub(crate) fn request(&self, layer: Layer, min: DVec2, max: DVec2) -> bool {
+        let (source, (level, step)) = (self.terrain.source(), self.footing(layer));
         source.request(Patch::region(source, level, min / step, max / step))
     }
 
-    /// The same props, and why they stand on guessed ground, if they do.
-    pub(crate) fn read_props(&self, min: DVec2, max: DVec2) -> (Vec<Prop>, Option<Shortfall>) {
-        let (source, spacing) = (self.terrain.source(), SPACING * f64::from(self.scale));
-        let (level, cell) = self.footing();
+    /// What a layer has in a rectangle, and why that stands on guessed ground, if it does.
+    pub(crate) fn plant(
+        &self,
+        layer: Layer,
+        min: DVec2,
+        max: DVec2,
+    ) -> (Vec<Specimen>, Option<Shortfall>) {
+        let (source, spacing) = (self.terrain.source(), layer.spacing() * f64::from(self.scale));
+        let (level, cell) = self.footing(layer);
         let is_too_wide = (max - min).max_element() > WIDEST_SQUARES * spacing;
         let (min, max) = match source.size() {
             Some(size) => {
@@ -173,7 +176,7 @@ impl Landscape {
             return (Vec::new(), None);
         }
         // Where samples far outnumber props, it is quicker to read only the cell under each.
-        let whole = (spacing < 16.0 * cell.min_element() || source.is_streamed())
+        let whole = (spacing < 16.0 * cell.min_element() || source.is_streamed() || level > 0)
             .then(|| Patch::of(source, Patch::region(source, level, min / cell, max / cell)));
         let facet_at = |point: DVec2| match &whole {
             Some(patch) => patch.facet(point),
@@ -191,53 +194,58 @@ impl Landscape {
                     .all()
                     .then(|| facet_at(place / cell))
                     .filter(|facet| facet.is_solid)?;
-                let slope = (facet.slope / cell).length() as f32;
-                self.prop(
-                    DVec3::new(place.x, facet.height, place.y),
+                let (base, slope) =
+                    (DVec3::new(place.x, facet.height, place.y), (facet.slope / cell).as_vec2());
+                let (habitat, traits) = (self.habitat(base, slope.length()), random(!square));
+                let (species, metres) =
+                    self.choose(layer, &habitat, place, Lots { luck, size, leaning: traits[3] })?;
+                let height = metres * self.scale;
+                (height <= self.tallest).then_some(Specimen {
+                    species,
+                    base,
+                    height,
                     slope,
-                    luck,
-                    size,
-                    random(!square),
-                )
+                    traits,
+                })
             })
             .collect();
         (props, whole.and_then(|patch| patch.shortfall))
     }
 
-    fn prop(
+    fn choose(
         &self,
-        base: DVec3,
-        slope: f32,
-        luck: f32,
-        size: f32,
-        traits: [f32; 4],
-    ) -> Option<Prop> {
-        let (mut woodland, height) = (0.0, base.y as f32);
-        self.woodland(base.xz(), 0.0, std::slice::from_mut(&mut woodland));
-        let zone = self.zone_at(base.xz());
-        let forest = self.forest(zone, woodland, height, slope);
-        // A few trees stray into the open, wherever a forest could grow.
-        let strays = 0.012 * self.forest(zone, 1.0, height, slope);
-        let below_tree_line = (self.climates.trees.at(zone.warmth) - height) / self.scale;
-        let (kind, metres) = if luck < (forest * forest * 0.9).max(strays) {
-            let is_lowland =
-                below_tree_line - CONIFER_BELT + 900.0 * (traits[3] - 0.5) > woodland * 900.0;
-            if is_lowland {
-                (PropKind::Broadleaf, 9.0 + 8.0 * size)
-            } else {
-                (PropKind::Conifer, 11.0 + 12.0 * size)
-            }
-        } else if 1.0 - luck < 0.006 + 0.06 * slope
-            && slope < 0.7
-            && (height < self.climates.snow.at(zone.warmth) || zone.warmth == Zone::WARMEST)
-            && height > self.water_level
-        {
-            (PropKind::Boulder, 0.5 + 2.4 * size.powi(4))
-        } else {
-            return None;
+        layer: Layer,
+        habitat: &Habitat,
+        place: DVec2,
+        lots: Lots,
+    ) -> Option<(Species, f32)> {
+        let noise = |size: f64| {
+            let mut value = [0.0];
+            add_noise(place / (size * f64::from(self.scale)), DVec2::ZERO, 2.0, &mut value);
+            value[0]
         };
-        let height = metres * self.scale;
-        (height <= self.tallest).then_some(Prop { kind, base, height, traits })
+        match layer {
+            Layer::Trees => habitat.tree(lots, || noise(STAND)),
+            Layer::Groves => habitat.tree(lots, || noise(STAND)).filter(|it| !it.0.is_lying()),
+            Layer::Undergrowth => habitat.undergrowth(lots, noise(CLUMP)),
+        }
+    }
+
+    fn habitat(&self, base: DVec3, slope: f32) -> Habitat {
+        let (mut woodland, height, zone) = (0.0, base.y as f32, self.zone_at(base.xz()));
+        self.woodland(base.xz(), 0.0, std::slice::from_mut(&mut woodland));
+        Habitat {
+            forest: self.forest(zone, woodland, height, slope),
+            fertility: self.forest(zone, 1.0, height, slope),
+            aridity: self.climates.aridity(zone, height),
+            woodland,
+            slope,
+            below_tree_line: (self.climates.trees.at(zone.warmth) - height) / self.scale,
+            is_under_snow: height >= self.climates.snow.at(zone.warmth)
+                && zone.warmth != Zone::WARMEST,
+            is_under_water: height <= self.water_level,
+            is_airless: self.is_airless,
+        }
     }
 }
 
@@ -296,6 +304,25 @@ mod tests {
         for climate in [Climate::Desert, Climate::Arctic, Climate::Airless] {
             assert_eq!(woods(&alps, Cover { climate: Some(climate), ..Cover::default() }), None);
         }
+    }
+
+    #[test]
+    fn ferns_keep_to_the_woods_and_only_stones_lie_high_up_or_on_the_moon() {
+        let found = |cover, x: f64| {
+            let landscape = Landscape::with_cover(&hillside(46.0, 2000), None, cover);
+            let corners = (0..8).map(|step| DVec2::new(x + 100.0 * f64::from(step), 100.0));
+            let all = corners
+                .flat_map(|corner| landscape.plant(Layer::Undergrowth, corner, corner + 100.0).0);
+            let all = Vec::from_iter(all.map(|it| it.species));
+            Vec::from_iter(Layer::Undergrowth.species().into_iter().filter(|it| all.contains(it)))
+        };
+        assert_eq!(found(Cover::default(), 3000.0), Layer::Undergrowth.species());
+        assert_eq!(found(Cover::default(), 8000.0), [Species::Stones]);
+        assert_eq!(found(Cover::default(), 12_000.0), []);
+        assert_eq!(
+            found(Cover { climate: Some(Climate::Airless), ..Cover::default() }, 3000.0),
+            [Species::Stones]
+        );
     }
 
     #[test]

@@ -2,11 +2,14 @@
 
 mod climate;
 mod cover;
+mod habitat;
 mod noise;
 pub(crate) mod plots;
 pub(crate) mod shadows;
+mod species;
 
 pub use climate::{Climate, Cover};
 pub(crate) use climate::{Climates, Zone};
 pub use cover::{Landscape, Prop, PropKind};
 pub(crate) use noise::scramble;
+pub(crate) use species::{KINDS, Layer, Species, Specimen};

@@ -1,17 +1,17 @@
-//! Trees and rocks round the eye: made in square plots as it comes near, and thinned with distance.
+//! One layer of what stands round the eye: made in square plots as it comes near, and thinned with distance.
 //! All of it is in the source's own metres.
 
 use glam::{DVec2, DVec3, I64Vec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Landscape, Prop};
+use super::{KINDS, Landscape, Layer, Specimen};
 use crate::heights::Shortfall;
 use crate::terrain::{BuildError, Workers};
 
-/// In true-scale metres.
-const PLOT_SIDE: f64 = 160.0;
-/// One for each square of the landscape's lattice.
-pub const MOST_PROPS: usize = 400;
+/// In squares of its layer's lattice.
+const PLOT_SIDE: usize = 20;
+/// One for each of those.
+pub const MOST_PROPS: usize = PLOT_SIDE * PLOT_SIDE;
 /// Props are taken or left this many at a time.
 const RUN: usize = 32;
 /// Plots are first tried for sight this many to a side at once.
@@ -28,14 +28,14 @@ pub struct Thinning {
 }
 
 /// A plot's props, each with the distance at which it is gone, the furthest seen first.
-pub type RangedProps = Vec<(f32, Prop)>;
+pub type RangedProps = Vec<(f32, Specimen)>;
 
 struct Plot {
     /// `None` if it is bare.
     slot: Option<u32>,
     /// Of the first prop in each run, which is the furthest seen of those.
     ranges: [f32; MOST_PROPS.div_ceil(RUN)],
-    counts: [u32; 3],
+    counts: [u32; KINDS],
     heights: (f32, f32),
     water_level: f32,
     last_used: u64,
@@ -51,13 +51,14 @@ pub struct Sighted {
     pub distance: f32,
     /// How many of its first props may be in range, and how many it has of each kind.
     pub in_range: u32,
-    pub counts: [u32; 3],
+    pub counts: [u32; KINDS],
 }
 
 pub struct Plots {
     /// By slot, with the plot's corner. The caller takes them.
     pub new_props: FxHashMap<u32, (DVec2, RangedProps)>,
     landscape: Landscape,
+    layer: Layer,
     thinning: Thinning,
     made: FxHashMap<I64Vec2, Plot>,
     started: FxHashSet<I64Vec2>,
@@ -72,10 +73,11 @@ pub struct Plots {
 }
 
 impl Plots {
-    pub fn new(landscape: &Landscape, thinning: Thinning, slots: u32) -> Self {
+    pub fn new(landscape: &Landscape, layer: Layer, thinning: Thinning, slots: u32) -> Self {
         Self {
             new_props: FxHashMap::default(),
             landscape: landscape.clone(),
+            layer,
             thinning,
             made: FxHashMap::default(),
             started: FxHashSet::default(),
@@ -92,6 +94,11 @@ impl Plots {
         self.landscape = landscape.clone();
     }
 
+    /// The source's metres to one true-scale metre.
+    pub fn scale(&self) -> f32 {
+        self.landscape.scale
+    }
+
     pub fn is_streaming(&self) -> bool {
         self.workers.busy() > 0 || self.is_starved
     }
@@ -105,7 +112,7 @@ impl Plots {
         wait: bool,
         is_wanted: impl Fn(Vec3, Vec3) -> bool,
     ) -> Result<Vec<Sighted>, BuildError> {
-        let (side, tallest) = (self.side(), Prop::TALLEST * self.landscape.scale);
+        let (side, tallest) = (self.side(), self.layer.tallest() * self.landscape.scale);
         let (reach, all_heights) =
             (self.thinning.until * tallest + slack, self.landscape.heights());
         let sight = |key: I64Vec2, plots: i64, (lowest, highest): (f32, f32)| {
@@ -144,7 +151,7 @@ impl Plots {
     }
 
     fn side(&self) -> f64 {
-        PLOT_SIDE * f64::from(self.landscape.scale)
+        PLOT_SIDE as f64 * self.layer.spacing() * f64::from(self.landscape.scale)
     }
 
     fn make(&mut self, candidates: &[(f32, I64Vec2)], wait: bool) -> Result<(), BuildError> {
@@ -166,14 +173,14 @@ impl Plots {
                 continue;
             }
             let corner = key.as_dvec2() * side;
-            if !self.landscape.request(corner, corner + side) && !wait {
+            if !self.landscape.request(self.layer, corner, corner + side) && !wait {
                 self.is_starved = true;
             } else if self.started.insert(key) {
                 let landscape =
                     if wait { self.landscape.clone() } else { self.landscape.without_waiting() };
-                let thinning = self.thinning;
+                let (layer, thinning) = (self.layer, self.thinning);
                 self.workers.start(wait, move || {
-                    let (props, shortfall) = landscape.read_props(corner, corner + side);
+                    let (props, shortfall) = landscape.plant(layer, corner, corner + side);
                     Shortfall::check(&shortfall)?;
                     Ok((
                         key,
@@ -203,12 +210,12 @@ impl Plots {
                 ranges: std::array::from_fn(|run| {
                     props.get(run * RUN).map_or(0.0, |(range, _)| *range)
                 }),
-                counts: [0; 3],
+                counts: [0; KINDS],
                 heights: spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default(),
                 water_level,
                 last_used: self.surveys,
             };
-            props.iter().for_each(|(_, prop)| plot.counts[prop.kind as usize] += 1);
+            props.iter().for_each(|(_, prop)| plot.counts[prop.species.kind()] += 1);
             let corner = key.as_dvec2() * self.side();
             self.new_props.extend(plot.slot.map(|slot| (slot, (corner, props))));
             self.made.insert(key, plot);
@@ -229,8 +236,8 @@ impl Plots {
     }
 }
 
-fn with_ranges(props: Vec<Prop>, Thinning { from, until }: Thinning) -> RangedProps {
-    let with_range = |prop: Prop| {
+fn with_ranges(props: Vec<Specimen>, Thinning { from, until }: Thinning) -> RangedProps {
+    let with_range = |prop: Specimen| {
         // Their number on the screen then stays level as they thin out.
         let rank = prop.traits[0];
         (prop.height * (from / rank.sqrt()).min(until * (1.0 - rank)).max(from), prop)
@@ -256,7 +263,8 @@ mod tests {
         let landscape = Landscape::new(&Terrain::new(hillside.unwrap()), None);
         let thinning = Thinning { from: 10.0, until: 20.0 };
         // So few slots that the journey has to reuse them.
-        let (mut plots, mut slots) = (Plots::new(&landscape, thinning, 64), FxHashMap::default());
+        let (mut plots, mut slots) =
+            (Plots::new(&landscape, Layer::Trees, thinning, 64), FxHashMap::default());
         for along in [1000.0, 3000.0, 5000.0, 1000.0] {
             let eye = DVec3::new(along, along * 0.15 + 5.0, 1500.0);
             let sighted = plots.survey(eye, 30.0, true, |_, _| true).unwrap();

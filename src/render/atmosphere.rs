@@ -6,6 +6,7 @@ use std::f32::consts::PI;
 use glam::{UVec2, Vec3};
 use half::f16;
 
+use super::multiple_scattering::scattered_again;
 use crate::geo::LocalFrame;
 use crate::terrain::Ground;
 
@@ -13,8 +14,8 @@ use crate::terrain::Ground;
 pub const TABLE_SIZE: UVec2 = UVec2::new(32, 48);
 
 /// Lengths are kilometres, and coefficients are per kilometre at sea level.
-const PLANET_RADIUS: f32 = 6360.0;
-const AIR_DEPTH: f32 = 60.0;
+pub const PLANET_RADIUS: f32 = 6360.0;
+pub const AIR_DEPTH: f32 = 60.0;
 const VIEW_HEIGHT: f32 = 0.8;
 pub const RAYLEIGH: Vec3 = Vec3::new(5.8e-3, 13.6e-3, 33.1e-3);
 pub const RAYLEIGH_HEIGHT: f32 = 8.0;
@@ -26,6 +27,10 @@ const OZONE: Vec3 = Vec3::new(1.6e-3, 3.4e-3, 0.16e-3);
 /// As on a camera set for daylight, which takes the yellow out of a high sun.
 const WHITE_BALANCE: Vec3 = Vec3::new(0.94, 1.0, 1.08);
 const STEPS: usize = 14;
+/// The sine of the sun's elevation below which a full moon, opposite to it, casts the shadows.
+pub const NIGHTFALL: f32 = -0.11;
+/// Far brighter and bluer than it is, as an eye that has adapted sees it.
+const MOONLIGHT: Vec3 = Vec3::new(4e-4, 6e-4, 1e-3);
 /// A map that is this many metres wide is seen whole only from space.
 const WIDE_MAP: f64 = 1e6;
 /// In metres: the air is seen more and more from outside as the eye rises from the first height to the second.
@@ -56,6 +61,8 @@ pub struct Atmosphere {
     pub sky_light: Vec3,
     /// The same in shade, facing up and facing down, with the sunlight that the ground throws back.
     pub ambient: (Vec3, Vec3),
+    /// From 0 to 1: how far the stars have come out.
+    pub stars: f32,
 }
 
 impl Atmosphere {
@@ -68,12 +75,15 @@ impl Atmosphere {
             sun_light: sun_light * ((sun_height + 0.08) * 50.0).clamp(0.0, 1.0),
             sky_light: bounce,
             ambient: (bounce, bounce),
+            stars: 0.0,
         }
     }
 
-    /// `sun_height` is the sine of its elevation.
-    pub fn new(sun_height: f32) -> Self {
-        let to_sun = Vec3::new((1.0 - sun_height * sun_height).max(0.0).sqrt(), sun_height, 0.0);
+    /// `sun_height` is the sine of its elevation. By `moonlight`, the table's bearings and `sun_light` are the moon's.
+    pub fn new(sun_height: f32, moonlight: bool) -> Self {
+        let level = (1.0 - sun_height * sun_height).max(0.0).sqrt();
+        let to_sun = Vec3::new(if moonlight { -level } else { level }, sun_height, 0.0);
+        let night = ((NIGHTFALL - sun_height) / 0.1).clamp(0.0, 1.0);
         let last = (TABLE_SIZE - 1).as_vec2();
         let (mut radiance, mut sky_light, mut weights) = (Vec::new(), Vec3::ZERO, 0.0);
         for row in 0..TABLE_SIZE.y {
@@ -81,21 +91,20 @@ impl Atmosphere {
                 let (u, v) = (column as f32 / last.x, row as f32 / last.y);
                 let (up, toward) = (v * v, 1.0 - 2.0 * u * u);
                 let level = (1.0 - up * up).sqrt();
-                let light = scattered(
-                    Vec3::new(level * toward, up, level * (1.0 - toward * toward).sqrt()),
-                    to_sun,
-                );
+                let way = Vec3::new(level * toward, up, level * (1.0 - toward * toward).sqrt());
+                // The night sky is dark blue, and a little lighter toward the horizon.
+                let light = scattered(way, to_sun)
+                    + Vec3::new(1.3e-5, 2.3e-5, 5e-5) * (0.6 + 1.2 * (1.0 - v).powi(2));
                 // The texel's solid angle, times a cosine widened for slopes.
                 let weight = v * (0.25 + up) / (1.1 - u * u).sqrt();
                 (sky_light, weights) = (sky_light + light * weight, weights + weight);
                 radiance.push(light);
             }
         }
-        // Starlight, so that night is dark blue and not black.
-        let night = Vec3::new(2e-5, 3.5e-5, 8e-5);
-        let sky_light = sky_light / weights + night;
+        let sky_light = sky_light / weights;
         let sun_light = transmitted(VIEW_HEIGHT + 0.7, sun_height) / PI
-            * ((sun_height + 0.02) * 50.0).clamp(0.0, 1.0);
+            * ((sun_height + 0.02) * 50.0).clamp(0.0, 1.0)
+            + MOONLIGHT * night * f32::from(moonlight);
         // Like an eye, it adapts to dusk, but not fully.
         let brightness =
             (sun_light * (0.25 + 0.75 * sun_height.max(0.0)) + sky_light).element_sum() / 3.0;
@@ -107,17 +116,33 @@ impl Atmosphere {
         Self {
             table: radiance
                 .into_iter()
-                .map(|light| ((light + night) * exposure).extend(1.0).to_array().map(f16::from_f32))
+                .map(|light| (light * exposure).extend(1.0).to_array().map(f16::from_f32))
                 .collect(),
             sun_light,
             sky_light,
             ambient: (fill + bounce * 1.5, fill * 0.35 + bounce * 1.5),
+            stars: night,
         }
     }
 }
 
+/// What the air and its dust scatter in each kilometre at a height, and all that is lost there.
+pub struct Medium {
+    pub air: Vec3,
+    pub dust: f32,
+    pub extinction: Vec3,
+}
+
+impl Medium {
+    pub fn at(height: f32) -> Self {
+        let (density, dust) =
+            ((-height / RAYLEIGH_HEIGHT).exp(), MIE * (-height / MIE_HEIGHT).exp());
+        Self { air: RAYLEIGH * density, dust, extinction: (RAYLEIGH + OZONE) * density + dust }
+    }
+}
+
 /// The share of light that reaches a height from space, at an elevation of this sine.
-fn transmitted(height: f32, sine: f32) -> Vec3 {
+pub fn transmitted(height: f32, sine: f32) -> Vec3 {
     // An approximation of Chapman's function: the air along a ray that leaves a round planet.
     let column = |scale_height: f32| {
         let (radius, grazing) =
@@ -149,17 +174,11 @@ fn scattered(direction: Vec3, to_sun: Vec3) -> Vec3 {
         let along = |share: f32| length * ((step as f32 + share) / STEPS as f32).powi(3);
         let point = start + direction * along(0.5);
         let (height, sun_sine) = (point.length() - PLANET_RADIUS, point.normalize().dot(to_sun));
-        let (air, dust) = ((-height / RAYLEIGH_HEIGHT).exp(), MIE * (-height / MIE_HEIGHT).exp());
-        let direct =
-            transmitted(height, sun_sine) * (RAYLEIGH * air * rayleigh_phase + dust * mie_phase);
-        // Light that has been scattered before comes mostly from the bright, blue air high up.
-        let diffuse = transmitted(height + 14.0, sun_sine)
-            * Vec3::new(0.55, 0.78, 1.25)
-            * (0.014 + 0.05 * sun_sine.max(0.0));
-        let extinction = (RAYLEIGH + OZONE) * air + dust;
+        let Medium { air, dust, extinction } = Medium::at(height);
+        let direct = transmitted(height, sun_sine) * (air * rayleigh_phase + dust * mie_phase);
+        let diffuse = scattered_again(height, sun_sine);
         let through = (-extinction * (along(1.0) - along(0.0))).exp();
-        light +=
-            clear * (direct + diffuse * (RAYLEIGH * air + dust)) * (1.0 - through) / extinction;
+        light += clear * (direct + diffuse * (air + dust)) * (1.0 - through) / extinction;
         clear *= through;
     }
     light
@@ -178,14 +197,14 @@ mod tests {
 
     #[test]
     fn the_sky_is_blue_and_a_low_sun_is_red_and_all_is_finite() {
-        let (noon, dusk) = (Atmosphere::new(0.9), Atmosphere::new(0.03));
+        let (noon, dusk) = (Atmosphere::new(0.9, false), Atmosphere::new(0.03, false));
         assert!(noon.sky_light.z > 2.0 * noon.sky_light.x);
         assert!(
             noon.sun_light.x < 1.5 * noon.sun_light.z && dusk.sun_light.x > 5.0 * dusk.sun_light.z
         );
         for sun_height in [-1.0, -0.1, 0.0, 1.0] {
             assert!(
-                Atmosphere::new(sun_height)
+                Atmosphere::new(sun_height, sun_height < NIGHTFALL)
                     .table
                     .as_flattened()
                     .iter()

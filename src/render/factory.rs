@@ -85,6 +85,8 @@ impl PipelineFactory<'_> {
             ("CLOUDS", self.has_clouds().into()),
             ("AIRLESS", options.cover.is_airless(&self.ground.terrain).into()),
             ("SPACE", atmosphere::is_seen_from_space(self.ground).into()),
+            ("WIND", options.has(Feature::Wind).into()),
+            ("BOUNCE", options.has(Feature::BounceLight).into()),
             ("REFLECTED", self.is_reflected.into()),
             ("MULTISAMPLED", self.is_multisampled().into()),
             ("FAST", (!options.is_high()).into()),

@@ -30,6 +30,7 @@ mod eye;
 mod factory;
 mod floor;
 mod frame;
+mod multiple_scattering;
 mod options;
 mod passes;
 mod picking;
@@ -46,7 +47,7 @@ pub use passes::digits::{Digits, Text, TextStyle};
 pub use passes::flare::Flare;
 pub use picking::Pick;
 pub use renderer::{FrameCost, Renderer};
-pub use scene::{Scene, Sun};
+pub use scene::{History, Scene, Sun};
 
 use crate::terrain::BuildError;
 pub use crate::terrain::WorkerPanic;

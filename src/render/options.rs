@@ -66,10 +66,17 @@ features! {
     Shadows = "shadows": "The shadows of the ground, of bodies and of trees",
     SkyLight = "sky-light": "Less light from the sky in valleys",
     GroundDetail = "ground-detail": "The ground's textures and bumps",
+    Relief = "relief": "Invented gullies and crags between a coarse map's samples",
+    AmbientOcclusion = "ambient-occlusion": "Less light in nooks and under things, at high quality",
+    BounceLight = "bounce-light": "The light that sunlit slopes throw into shade",
     Water = "water": "Lakes and the sea",
     Reflections = "reflections": "Mountains, trees and clouds in the water",
     Trees = "trees": "Trees and rocks",
+    FarTrees = "far-trees": "Trees out to the horizon, at high quality",
+    Undergrowth = "undergrowth": "Shrubs, ferns, stones and dead wood, at high quality",
+    Wind = "wind": "The swaying of trees",
     Grass = "grass": "Blades of grass",
+    TemporalAa = "temporal-aa": "Anti-aliasing over several frames, at high quality",
     Exposure = "exposure": "Lifting a dim picture, at high quality",
     Bloom = "bloom": "The glow round what is bright, at high quality",
     Baking = "baking": "Shading each chunk once and keeping the result, at fast quality",
@@ -156,6 +163,10 @@ impl RenderOptions {
 
     pub(super) fn is_high(&self) -> bool {
         (self.look, self.quality) == (Look::Full, Quality::High)
+    }
+
+    pub(super) fn has_at_high(&self, feature: Feature) -> bool {
+        self.is_high() && self.has(feature)
     }
 
     pub(super) fn draws_reflections(&self) -> bool {

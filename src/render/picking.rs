@@ -12,6 +12,8 @@ use crate::terrain::Ground;
 pub struct Pick {
     /// Where it is in the world.
     pub point: DVec3,
+    /// Its height by the data, which leaves out [invented relief](crate::heights::Terrain::with_relief), as the slope does.
+    pub height: f64,
     /// True metres from the eye.
     pub distance: f64,
     /// Degrees from the level.
@@ -31,16 +33,17 @@ impl Geometry {
         let (distance, point) =
             pages.cast_ray(&self.eye(camera, size).frame, way, f64::INFINITY, floor)?;
         let place = DVec2::new(point.x, point.z);
-        let height = pages.height_at(place)?;
-        let slope = if height < floor {
-            0.0
+        let (height, terrain) = (pages.height_at(place)?, &self.ground.terrain);
+        let point = to_world.transform_point3(point.with_y(height.max(floor).into()));
+        let (height, slope) = if height < floor {
+            (point.y, 0.0)
+        } else if terrain.has_relief() {
+            let measured = terrain.without_relief().without_waiting().placed(self.placement);
+            let up = measured.normal_at(point.x, point.z)?.dot(to_world.matrix3.y_axis);
+            (measured.height_at(point.x, point.z)?, up.abs().min(1.0).acos() as f32)
         } else {
-            pages.gradient_at(place)?.length().atan().to_degrees()
+            (point.y, pages.gradient_at(place)?.length().atan())
         };
-        Some(Pick {
-            point: to_world.transform_point3(point.with_y(height.max(floor).into())),
-            distance,
-            slope,
-        })
+        Some(Pick { point, height, distance, slope: slope.to_degrees() })
     }
 }

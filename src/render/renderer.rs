@@ -150,7 +150,8 @@ impl Renderer {
         if self.options.has(feature) != on {
             self.options.without.retain(|&known| known != feature);
             self.options.without.extend((!on).then_some(feature));
-            self.is_terrain_new |= matches!(feature, Feature::AdaptiveMeshes | Feature::Thinning);
+            self.is_terrain_new |=
+                matches!(feature, Feature::AdaptiveMeshes | Feature::Thinning | Feature::Relief);
         }
     }
 
@@ -247,7 +248,9 @@ impl Renderer {
             .iter_mut()
             .try_for_each(|routes| routes.update(&selection, &geometry.ground))?;
         let fixed_sun = scene.fixed_sun(&geometry.ground.terrain);
-        let to_sun = eye.to_sun(fixed_sun);
+        let light =
+            self.scenery.as_ref().map(|it| it.light_from(&geometry.ground, &eye, fixed_sun));
+        let to_sun = eye.to_sun(light.unwrap_or(fixed_sun));
         if let Some(scenery) = &mut self.scenery {
             scenery.update(scene, (&eye, &selection, fixed_sun), geometry, options)?;
         }
@@ -261,25 +264,37 @@ impl Renderer {
         self.update_text(canvas, scene, (&eye, &selection))?;
         cost.upload = start.elapsed();
 
+        let takes =
+            self.passes.past.plan(&self.gpu, (&eye, canvas.size()), scene.history, &self.options);
         let (geometry, scenery, options) = (&self.geometry, self.scenery.as_ref(), &self.options);
         let has_casters = self.passes.may_cast() && to_sun.y > 0.0;
         let bands = scenery.map(|it| Bands::new(it, &geometry.ground, &eye, options, has_casters));
         let bands = bands.unwrap_or_default();
-        let shot =
-            Shot { scene, options, eye: &eye, geometry, scenery, bands, has_casters, to_sun };
-        canvas.draw(frame::BACKGROUND, |frame| {
-            let (start, overlays) = (
-                Instant::now(),
-                (
-                    self.flare.as_ref(),
-                    self.captions.as_ref().filter(|_| !self.annotations.captions.is_empty()),
-                    self.digits.as_ref(),
-                ),
-            );
-            frame::record(frame, &shot, &self.passes, overlays, own_passes)?;
-            cost.record = start.elapsed();
-            Ok(())
-        })?;
+        let captions = self.captions.as_ref().filter(|_| !self.annotations.captions.is_empty());
+        let (overlays, mut own_passes) =
+            ((self.flare.as_ref(), captions, self.digits.as_ref()), Some(own_passes));
+        for (number, &take) in takes.iter().enumerate() {
+            let shot = Shot {
+                scene,
+                options,
+                eye: &eye,
+                geometry,
+                scenery,
+                bands,
+                has_casters,
+                to_sun,
+                take,
+            };
+            let own = own_passes.take_if(|_| number + 1 == takes.len());
+            canvas.draw(frame::BACKGROUND, |frame| {
+                let start = Instant::now();
+                frame::record(frame, &shot, &self.passes, overlays, |frame| {
+                    own.map_or(Ok(()), |own| own(frame))
+                })?;
+                cost.record += start.elapsed();
+                Ok(())
+            })?;
+        }
         if let Some(baked) = self.scenery.as_mut().and_then(|scenery| scenery.baked.as_mut()) {
             baked.confirm();
         }

@@ -51,6 +51,19 @@ impl Sun {
     }
 }
 
+/// What a frame's temporal anti-aliasing, at high quality, has to go on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum History {
+    /// Nothing, so the picture depends only on its scene.
+    #[default]
+    None,
+    /// The frames before, as suits a window.
+    Running,
+    /// Itself, drawn several times over. That is the best picture, and it too depends only on its scene.
+    Converged,
+}
+
 /// One frame's world.
 #[derive(Clone, Debug)]
 pub struct Scene {
@@ -69,6 +82,8 @@ pub struct Scene {
     pub seconds: f64,
     /// Whether to wait for the terrain at full accuracy. A window draws what is ready instead.
     pub wait_for_terrain: bool,
+    /// What its anti-aliasing goes on.
+    pub history: History,
     /// Leaves thin away within this many metres of the camera, so that it can follow a car in a wood.
     pub leaves_from: f32,
     /// Draws only the terrain's edges, on a device that can.
@@ -90,6 +105,7 @@ impl Scene {
             text: Text::default(),
             seconds: 0.0,
             wait_for_terrain: true,
+            history: History::None,
             leaves_from: 0.0,
             wireframe: false,
             chunk_colours: false,

@@ -1,8 +1,8 @@
 //! Holds every uniform and push-constant struct against the shaders, with no driver.
 
 use super::passes::{
-    bake, captions, clouds, compaction, cull, digits, grass, models, rim, routes, sky, terrain,
-    trees,
+    bake, captions, clouds, compaction, cull, digits, grass, model_pipelines, models, rim, routes,
+    sky, temporal, terrain, trees,
 };
 use super::uniforms;
 use crate::gpu::{Block, Result, Shader};
@@ -23,6 +23,9 @@ fn every_block_in_every_shader_matches_its_struct() {
         checker::<sky::SkyPush>(),
         checker::<terrain::basic::BasicPush>(),
         checker::<trees::TreesPush>(),
+        checker::<trees::TreeRows>(),
+        checker::<temporal::TemporalPush>(),
+        checker::<model_pipelines::ModelPush>(),
         checker::<uniforms::FrameUniforms>(),
         checker::<models::ModelsPush>(),
         checker::<models::PlainModelPush>(),

@@ -3,15 +3,15 @@
 use bytemuck::Zeroable;
 use glam::{DMat3, DVec2, DVec3, IVec4, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::caches::props::Props;
 use super::caches::scenery::Scenery;
+use super::caches::shadow_map::MOST_CASCADES;
 use super::eye::Eye;
 use super::floor::Floor;
 use super::frame::Shot;
 use super::passes::{clouds, sky};
 use super::{Feature, RenderOptions, atmosphere};
 use crate::gpu::Filter;
-use crate::landscape::{Climates, Zone};
+use crate::landscape::{Climates, Layer, Zone};
 use crate::terrain::{Ground, LEAF_CELLS, Side, VIEW_CELLS};
 
 /// These are in true-scale metres. Every texture's repeat divides the first, and the finest
@@ -37,8 +37,9 @@ crate::block! {
         cells_to_clip: Mat4,
         from_cells: Mat4,
         ground_to_world: Mat4,
-        to_shadow_map: Mat4,
-to_ball: Mat4,
+        to_light: Mat4,
+        cascades: [Vec4; MOST_CASCADES],
+        to_ball: Mat4,
         to_sun: Vec3,
         seconds: f32,
         sun_in_ground: Vec3,
@@ -58,7 +59,7 @@ to_ball: Mat4,
         clipmap_place: Vec4,
         clipmap_layout: Vec4,
         imagery_texels: IVec4,
-imagery_place: Vec4,
+        imagery_place: Vec4,
         world_end: f32,
         fine_end: f32,
         fine_eye: Vec2,
@@ -74,20 +75,35 @@ imagery_place: Vec4,
         leaves_from: f32,
         floor_strength: f32,
         clipmap_centre: Vec4,
-stretch: Vec4,
-body_centre: Vec3,
-drop: f32,
-poles: [Vec4; 2],
-space_air: Vec3,
-aloft: f32,
-dip: f32,
-imagery_top: i32,
-imagery_turns: i32,
-padding: f32,
-contours: Vec4,
-cloud_layer: Vec4,
-floor_size: Vec4,
-to_floor: Mat4,
+        stretch: Vec4,
+        body_centre: Vec3,
+        drop: f32,
+        poles: [Vec4; 2],
+        space_air: Vec3,
+        aloft: f32,
+        dip: f32,
+        imagery_top: i32,
+        imagery_turns: i32,
+        stars: f32,
+        contours: Vec4,
+        cloud_layer: Vec4,
+        floor_size: Vec4,
+        to_floor: Mat4,
+        noise_shift: Vec2,
+        focal_length: f32,
+        padding: f32,
+    }
+}
+
+impl FrameUniforms {
+    /// With clip space moved.
+    pub fn shifted(&self, shift: Mat4) -> Self {
+        Self {
+            to_clip: shift * self.to_clip,
+            cells_to_clip: shift * self.cells_to_clip,
+            clip_to_direction: self.clip_to_direction * shift.inverse(),
+            ..*self
+        }
     }
 }
 
@@ -115,7 +131,8 @@ impl Bands {
             Some(_) => (0.1 * metre, smallest_chunk.clamp(0.4 * metre, 1.5 * metre)),
             None => (2.5 * metre, 2.5 * metre),
         };
-        let near_end = near_end.max(f32::from(has_casters) * scenery.shadow_map.reach());
+        let near_end =
+            near_end.max(f32::from(has_casters) * scenery.shadow_map.reach(MOST_CASCADES));
         Self {
             near_end: if options.has(Feature::FarShading) { near_end } else { f32::INFINITY },
             fine_end,
@@ -197,11 +214,16 @@ impl Shot<'_> {
             && ground.clamp(eye.cell) == eye.cell;
         // Trees thin out by the source's own metres, which a placement may stretch.
         let stretch = (ground.cell / ground.terrain.source().cell_size()).min_element() as f32;
-        let trees_end = scenery.props.as_ref().map_or(NO_DISTANCE, Props::reach);
+        let trees = scenery.props.iter().find(|props| props.layer == Layer::Trees);
+        let trees_end = trees.map_or(NO_DISTANCE, |trees| trees.reach());
         let world_end = VIEW_CELLS * ground.cell.min_element();
         FrameUniforms {
             clip_to_direction: eye.relative_to_clip.inverse(),
-            to_shadow_map: scenery.shadow_map.to_clip,
+            to_light: scenery.shadow_map.to_light,
+            cascades: scenery.shadow_map.cascades,
+            stars: atmosphere.stars,
+            noise_shift: (Vec2::new(0.618_034, 0.414_213_6) * self.take.phase as f32).fract(),
+            focal_length: eye.view.focal_length,
             seconds: (scene.seconds % CLOCK_PERIOD) as f32,
 
             shadow_texel: f32::from(self.has_casters) * scenery.shadow_map.texel(),

@@ -153,6 +153,11 @@ impl Ground {
         self.last.is_some() && !self.is_streamed()
     }
 
+    /// Whether all of its measured samples are at hand.
+    pub fn is_held(&self) -> bool {
+        self.last.is_some() && !self.terrain.without_relief().source().is_streamed()
+    }
+
     /// The height of a map's underside, which nothing that is drawn reaches below.
     pub fn base(&self) -> f32 {
         self.last.map_or(f32::MIN, |last| {

@@ -47,7 +47,7 @@ impl Job {
         ground: &Ground,
         style: TileStyle,
         page: Option<Arc<Page>>,
-        (findings, wait): (Option<Findings>, bool),
+        (findings, wait): (Findings, bool),
     ) -> Result<Product, BuildError> {
         Ok(match (self, page) {
             (Self::Tile(_), Some(page)) => Product::Tile(tile(ground, &page, style)),

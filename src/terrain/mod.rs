@@ -204,9 +204,7 @@ impl Quadtree {
     fn start(&mut self, job: Job, wait: bool) {
         if self.started.insert(job.key()) {
             let (ground, style) = (self.ground.clone(), self.style);
-            let findings = ground
-                .is_surveyed()
-                .then(|| self.findings.get(&job.node()).copied().unwrap_or_default());
+            let findings = self.findings.get(&job.node()).copied().unwrap_or_default();
             let page = self.cache.touch(job.node()).loaded.as_ref().map(|(page, _)| page.clone());
             self.workers.start(wait, move || {
                 Ok((job.key(), job.run(&ground, style, page, (findings, wait))?))

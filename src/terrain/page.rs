@@ -42,16 +42,15 @@ impl Page {
         }
     }
 
-    /// `findings` are `None` for ground that isn't surveyed.
     pub fn load(
         ground: &Ground,
         node: Node,
-        findings: Option<Findings>,
+        findings: Findings,
         wait: bool,
     ) -> (Self, Option<Shortfall>) {
         let level = node.sample_level();
         let Reading { heights, holes, shortfall } = ground.read(Self::region(node), wait);
-        let Findings { error, roughness } = findings.unwrap_or_default();
+        let Findings { error, roughness } = findings;
         let step = (ground.cell * f64::from(1 << level)).as_vec2();
         let steepest =
             (Vec2::new(largest_rise(&heights, 1), largest_rise(&heights, PITCH)) / step).length();
@@ -64,11 +63,11 @@ impl Page {
             holes,
             stretches: stretches(ground, node),
         };
-        if findings.is_none() {
+        if !ground.is_surveyed() {
             let halving = page.halving(ground);
             page.roughness = halving.roughness;
             // Natural ground has about half as much left to show as the last halving revealed.
-            page.error = if level > 0 { 0.5 * halving.error } else { 0.0 };
+            page.error = if level > 0 { error.max(0.5 * halving.error) } else { 0.0 };
         }
         (page, shortfall)
     }

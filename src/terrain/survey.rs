@@ -22,8 +22,17 @@ pub struct Findings {
     pub roughness: Roughness,
 }
 
-/// Pages that are not listed leave nothing out. Empty for ground that isn't surveyed.
+/// Pages that are not listed leave nothing out. Empty for ground that isn't surveyed. Under invented
+/// relief, it is the measured ground that is.
 pub fn survey(ground: &Ground) -> FxHashMap<Node, Findings> {
+    if ground.terrain.has_relief() {
+        let measured = Ground::new(&ground.terrain.without_relief());
+        let halvings = (measured.cell.x / ground.cell.x).log2().round() as u32;
+        let found = survey(&measured).into_iter();
+        return found
+            .map(|(node, it)| (Node { level: node.level + halvings, ..node }, it))
+            .collect();
+    }
     let mut found: FxHashMap<Node, Findings> = FxHashMap::default();
     let Some(last) = ground.last.filter(|_| ground.is_surveyed()) else { return found };
     let cell = ground.cell.min_element() as f32;
@@ -35,9 +44,7 @@ pub fn survey(ground: &Ground) -> FxHashMap<Node, Findings> {
             })
             .collect();
         let halvings: Vec<_> = (nodes.par_iter())
-            .map(|&node| {
-                Page::load(ground, node, Some(Findings::default()), true).0.halving(ground)
-            })
+            .map(|&node| Page::load(ground, node, Findings::default(), true).0.halving(ground))
             .collect();
         for (node, halving) in nodes.into_iter().zip(halvings) {
             let mut own = found.get(&node).copied().unwrap_or_default();

@@ -39,6 +39,7 @@ impl Pose {
     pub fn apply(&self, camera: &mut Camera, terrain: &Terrain) {
         camera.position = self.eye;
         terrain.aim(camera, self.target);
+        camera.position = crate::place::clear_of_relief(terrain, self.eye);
     }
 }
 

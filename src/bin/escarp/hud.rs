@@ -135,7 +135,7 @@ fn coordinates((point, place): Position) -> [(&'static str, String); 2] {
 fn write_pointed_at(
     text: &mut Text,
     position: Position,
-    Pick { point, distance, slope, .. }: Pick,
+    Pick { height, distance, slope, .. }: Pick,
 ) {
     const TOP: f32 = 36.0;
     let distance = if distance < 1e4 {
@@ -144,7 +144,7 @@ fn write_pointed_at(
         format!("{:.1} km", distance / 1e3)
     };
     let facts = [
-        ("height", format!("{:.1} m", point.y)),
+        ("height", format!("{height:.1} m")),
         ("slope", format!("{slope:.0} deg")),
         ("distance", distance),
     ];

@@ -6,6 +6,7 @@ use escarp::glam::DVec3;
 use escarp::heights::{PlaceError, Terrain};
 
 const EYE_HEIGHT: f64 = 1.7;
+const LEAST_CLEARANCE: f64 = 1.0;
 /// A direction is turned into a target this many metres off, which keeps it through any rounding.
 pub const SIGHT: f64 = 1000.0;
 
@@ -56,6 +57,16 @@ impl Standpoint {
         let way = frame.toward(heading, self.pitch.unwrap_or(0.0).clamp(-89.999, 89.999));
         Ok((eye, frame.point_at(way * SIGHT)))
     }
+}
+
+/// An eye that is over the measured ground is lifted out of any invented relief.
+pub fn clear_of_relief(terrain: &Terrain, eye: DVec3) -> DVec3 {
+    let lifted = || {
+        let measured = terrain.without_relief().height_at(eye.x, eye.z).filter(|&it| it < eye.y)?;
+        let least = terrain.height_at(eye.x, eye.z)? + (eye.y - measured).min(LEAST_CLEARANCE);
+        Some(eye.with_y(eye.y.max(least)))
+    };
+    terrain.has_relief().then(lifted).flatten().unwrap_or(eye)
 }
 
 fn ground_of(terrain: &Terrain, place: LatLon, option: &str) -> Result<DVec3> {

@@ -113,6 +113,15 @@ impl Settings {
         }
     }
 
+    /// Whether a map gets invented relief. A texture repeats by the map's own cells, and a pixel error of 0
+    /// asks for its own samples.
+    pub fn has_relief(&self) -> bool {
+        (self.look, self.quality_or_default(true)) == (Look::Full, Quality::High)
+            && !self.without.contains(&Feature::Relief)
+            && self.texture.is_none()
+            && self.pixel_error > 0.0
+    }
+
     pub fn has_trees(&self) -> bool {
         self.unread_options(false).grows(Feature::Trees)
     }

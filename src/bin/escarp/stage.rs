@@ -15,7 +15,7 @@ use escarp::physics::{BodyError, Obstacle, World};
 use escarp::render::{Look, RenderOptions, Renderer, Scene, Sun};
 
 use crate::settings::{FURTHEST, MapChoice, Settings};
-use crate::{framing, note};
+use crate::{framing, note, place};
 
 /// The flying camera crosses a map in about this long.
 const CROSSING_SECONDS: f64 = 40.0;
@@ -50,7 +50,7 @@ impl Stage {
         let stage = Self::read(settings, MapChoice::open)?;
         stage.assumed.iter().for_each(|assumption| note!("assumed: {assumption}"));
         if let Some(eye) = settings.eye.filter(|_| settings.standpoint.above.is_none())
-            && let Some(ground) = stage.terrain.height_at(eye.x, eye.z)
+            && let Some(ground) = stage.terrain.without_relief().height_at(eye.x, eye.z)
             && ground > eye.y
         {
             note!("the eye is under the ground, which is at {ground:.1} m there; raise --eye");
@@ -110,6 +110,9 @@ impl Stage {
             && terrain.source().range().0 < SEA_FLOOR;
         let water_level = settings.water.map(|level| level as f32).or(has_seas.then_some(0.0));
         let view = framing::whole_map(&terrain, settings.fov, settings.size_or_default());
+        if settings.has_relief() {
+            terrain = terrain.with_relief();
+        }
         Self {
             stream,
             credit,
@@ -135,7 +138,8 @@ impl Stage {
             return Err(fault.into());
         }
         let aimed = aimed?;
-        self.view = (aimed.0, settings.target.unwrap_or(aimed.1));
+        self.view =
+            (place::clear_of_relief(&self.terrain, aimed.0), settings.target.unwrap_or(aimed.1));
         if aimed != (eye, target) {
             self.ahead = self.terrain.frame_at(self.view.0).offset_of(self.view.1);
         }
@@ -168,10 +172,9 @@ impl Stage {
         });
 
         let mut scene = Scene { sun_seen_from: Some(sun_seen_from), ..Scene::new(camera) };
-        let timed = settings.time.map(|time| {
-let needs = "--time needs a map that says where on the Earth it lies (and a year before 6000); give --sun";
-Sun::at(&self.terrain, sun_seen_from, time).context(needs)
-});
+        let needs = "--time needs a map that says where on the Earth it lies (and a year before 6000); give --sun";
+        let timed =
+            settings.time.map(|time| Sun::at(&self.terrain, sun_seen_from, time).context(needs));
         let timed = timed.transpose()?;
         scene.sun = timed.or(settings.sun).unwrap_or(match settings.look {
             Look::Basic => Sun::CLASSIC,

@@ -1,16 +1,12 @@
 //! The endless world: heights made from a seed.
 //!
 //! The world is built as a pyramid. [`relief`] lays out ranges, valleys and basins on a grid of 2 km.
-//! Each finer level is the one above, interpolated by [`grid`], plus one octave of [`erosion`]:
+//! Each finer level is the one above, interpolated, plus one octave of [`erosion`](super::erosion):
 //! gullies that run down the slopes which the coarser octaves made, and so branch off their gullies.
 //! A sample therefore costs the same at every level, and reads only a few samples round it.
 
-mod erosion;
-mod grid;
-mod layer;
-mod noise;
 mod relief;
-mod stripes;
+
 #[cfg(test)]
 mod tests;
 mod viewpoint;
@@ -19,9 +15,11 @@ use std::cmp::Ordering;
 
 use glam::{DVec2, DVec3, I64Vec2, UVec2};
 
-use self::grid::Window;
-use self::layer::Layer;
 use self::relief::Relief;
+use super::erosion::grid::Window;
+use super::erosion::layer::{self, Layer};
+use super::erosion::noise;
+use super::erosion::octave::{FIRST_LEVEL, Octave, erode};
 use super::{HeightSource, Region};
 
 /// Ground without end, with a sample every metre: mountain ranges, valleys, plains and lakes.
@@ -51,13 +49,13 @@ impl Endless {
 
     /// The fields over an aligned window.
     fn layer(&self, level: u32, window: Window) -> Layer {
-        let smooth = match level.cmp(&erosion::FIRST_LEVEL) {
+        let smooth = match level.cmp(&FIRST_LEVEL) {
             Ordering::Greater => return self.relief.layer(level, window),
             Ordering::Equal => self.relief.layer(level, window.bordered()),
             Ordering::Less => self.layer(level + 1, window.parent().aligned()).upsampled(window),
         };
         let seed = noise::hash(self.seed, I64Vec2::new(level.into(), 0));
-        erosion::erode(seed, level, window, &smooth)
+        erode(seed, &Octave::of(level), layer::spacing(level), window, &smooth)
     }
 }
 
@@ -75,11 +73,10 @@ impl HeightSource for Endless {
     }
 
     fn heights(&self, region: Region) -> Vec<f32> {
-        let Region { level, origin, size } = region;
-        let asked = Window { origin, width: size.x as usize, height: size.y as usize };
+        let (level, asked) = (region.level, Window::of(region));
         let window = asked.aligned();
         let layer = self.layer(level, window);
-        let skipped = (origin.x - window.origin.x) as usize;
+        let skipped = (asked.origin.x - window.origin.x) as usize;
         let mut heights = Vec::with_capacity(asked.area());
         for row in 0..asked.height {
             heights.extend(layer.surface(

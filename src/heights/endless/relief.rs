@@ -2,9 +2,9 @@
 
 use glam::{I64Vec2, Vec2};
 
-use super::grid::Window;
-use super::layer::{Layer, soft_limit, spacing};
-use super::noise::Noise;
+use crate::heights::erosion::grid::Window;
+use crate::heights::erosion::layer::{Layer, soft_limit, spacing};
+use crate::heights::erosion::noise::Noise;
 
 /// No massif is lifted higher than this above its valleys.
 const HIGHEST: f32 = 2950.0;

@@ -86,8 +86,9 @@ fn interpolation_keeps_a_cubic() {
     for origin in [I64Vec2::new(-4, -3), I64Vec2::new(0, 2)] {
         let fine = Window { origin, width: 8, height: 5 };
         let coarse: Vec<_> = sampled(fine.parent().aligned(), 1).collect();
-        for (found, expected) in
-            grid::upsample(&coarse, fine).into_iter().zip(sampled(fine.bordered(), 0))
+        for (found, expected) in crate::heights::erosion::grid::upsample(&coarse, fine)
+            .into_iter()
+            .zip(sampled(fine.bordered(), 0))
         {
             assert!((found - expected).abs() < 1e-4, "{found} is not {expected}");
         }

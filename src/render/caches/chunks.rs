@@ -42,19 +42,19 @@ crate::vertex! {
         /// Where that corner is in the atlas, and how far one cell goes.
         tile: [f32; 4] => Float4 as TexCoord[1],
         /// The first vertex of the skirts' lower edge, how far to lower it, the lowest it may go, and -1 or
-/// 1 if it is carried on to the north or the south pole.
-hem: [f32; 4] => Float4 as Custom,
-/// Its size in cells; 1 if its mesh is only the envelope of rough ground, whose every sample its tile
-/// has; and its level, with a fraction on the dark squares of a chequer.
-traits: [f32; 4] => Float4 as Custom[1],
-/// On curved ground, its [`Quad`].
-corners_x: [f32; 4] => Float4 as Transform,
-corners_y: [f32; 4] => Float4 as Transform[1],
-corners_z: [f32; 4] => Float4 as Transform[2],
-bulges_x: [f32; 4] => Float4 as Transform[3],
-bulges_y: [f32; 4] => Float4 as Transform[4],
-bulges_z: [f32; 4] => Float4 as Transform[5],
-}
+        /// 1 if it is carried on to the north or the south pole.
+        hem: [f32; 4] => Float4 as Custom,
+        /// Its size in cells; 1 if its mesh is only the envelope of rough ground, whose every sample its tile
+        /// has; and its level, with a fraction on the dark squares of a chequer.
+        traits: [f32; 4] => Float4 as Custom[1],
+        /// On curved ground, its [`Quad`].
+        corners_x: [f32; 4] => Float4 as Transform,
+        corners_y: [f32; 4] => Float4 as Transform[1],
+        corners_z: [f32; 4] => Float4 as Transform[2],
+        bulges_x: [f32; 4] => Float4 as Transform[3],
+        bulges_y: [f32; 4] => Float4 as Transform[4],
+        bulges_z: [f32; 4] => Float4 as Transform[5],
+    }
 }
 
 pub struct Chunks {

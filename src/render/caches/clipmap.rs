@@ -55,15 +55,18 @@ impl Clipmap {
         quality: Quality,
     ) -> Result<Self, RenderError> {
         // A held map's heights cost nearly nothing to fetch; any others must be read or made.
-        let side: u32 = if ground.is_surveyed() { 512 } else { 256 };
+        let side: u32 = if ground.is_held() { 512 } else { 256 };
         let side = if quality == Quality::High { 2 * side } else { side };
         // The largest square holds all of a map wherever the eye is.
         let cells = ground.last.map_or(VIEW_CELLS / REACH, |last| last.max_element() as f64 * 1.15);
         let side = side.min((cells as u32).next_power_of_two().max(64));
         let coarsest = ((cells / f64::from(side)).ceil() as u32).next_power_of_two().ilog2();
-        let most_squares =
-            (gpu.info().max_image_side / (side + 1)).min(if ground.is_streamed() { 18 } else { 9 });
-        let finest = (coarsest + 1).saturating_sub(most_squares);
+        let most_squares = (gpu.info().max_image_side / (side + 1))
+            .min(if ground.is_streamed() && !ground.is_held() { 18 } else { 9 });
+        // Invented relief costs as much to shade as to make, so its finest levels are left out.
+        let finest = (coarsest + 1)
+            .saturating_sub(most_squares)
+            .max(coarsest.min(2 * u32::from(ground.terrain.has_relief())));
         let size = UVec2::new(side, (side + 1) * (coarsest - finest + 1));
         Ok(Self {
             texture: Texture::blank(

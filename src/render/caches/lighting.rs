@@ -25,7 +25,7 @@ pub struct Lighting {
     pub sky_table: Texture,
     shared: Vec<(&'static str, Binding)>,
     /// What the table was made for.
-    sun_height: Option<f32>,
+    made_for: Option<(f32, bool)>,
     is_airless: bool,
 }
 
@@ -71,7 +71,7 @@ impl Lighting {
             filter,
             sky_table,
             shared,
-            sun_height: None,
+            made_for: None,
             is_airless: options.cover.is_airless(&ground.terrain),
         })
     }
@@ -87,23 +87,24 @@ impl Lighting {
     }
 
     /// `sun_height` is the sine of its elevation.
-    pub fn set_sun(&mut self, sun_height: f32) -> Result<()> {
-        if self.sun_height != Some(sun_height) {
+    pub fn set_sun(&mut self, sun_height: f32, moonlight: bool) -> Result<()> {
+        if self.made_for != Some((sun_height, moonlight)) {
             self.atmosphere = if self.is_airless {
                 Atmosphere::airless(sun_height)
             } else {
-                Atmosphere::new(sun_height)
+                Atmosphere::new(sun_height, moonlight)
             };
             let table = TextureUpdate::rectangle(UVec2::ZERO, TABLE_SIZE, &self.atmosphere.table);
             self.sky_table.write([table])?;
-            self.sun_height = Some(sun_height);
+            self.made_for = Some((sun_height, moonlight));
         }
         Ok(())
     }
 
     /// The sun's colour, with its brightest channel at most 1.
     pub fn sun_colour(&self) -> Vec3 {
-        let light = self.atmosphere.sun_light;
+        let is_moon = self.made_for.is_some_and(|(_, moonlight)| moonlight);
+        let light = self.atmosphere.sun_light * f32::from(!is_moon);
         (light / light.max_element().max(1.0)).sqrt()
     }
 

@@ -3,6 +3,7 @@
 pub mod baked;
 pub mod chunks;
 pub mod clipmap;
+pub mod history;
 pub mod imagery;
 pub mod incoming;
 pub mod lighting;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::eye::Eye;
-use super::{Look, RenderError, RenderOptions};
+use super::{Feature, Look, RenderError, RenderOptions};
 use crate::Camera;
 use crate::gpu::Gpu;
 use crate::heights::{Placement, Terrain};
@@ -43,6 +44,8 @@ impl Geometry {
             Look::Full => TileStyle { mip_levels: 3, has_heights: true },
             Look::Basic => TileStyle { mip_levels: 1, has_heights: false },
         };
+        let has_relief = options.look == Look::Full && options.has(Feature::Relief);
+        let terrain = if has_relief { terrain } else { &terrain.without_relief() };
         let ground = Arc::new(Ground::new(terrain));
         let chunks = Chunks::new(gpu, &ground, style)?;
         let tree = Selector::new(ground.clone(), options.detail(), style, chunks.tile_slots())?;

@@ -10,10 +10,10 @@ use super::pictures::{Colouring, Pictures};
 use super::props::Props;
 use super::shadow_map::ShadowMap;
 use crate::gpu::Gpu;
-use crate::landscape::Landscape;
+use crate::landscape::{Landscape, Layer};
 use crate::render::eye::Eye;
 use crate::render::{Feature, RenderError, RenderOptions, Scene, atmosphere};
-use crate::terrain::Selection;
+use crate::terrain::{Ground, Selection};
 
 /// Haze loses the sun's glow as a disc of this many radians goes behind the ground.
 const GLOW_RADIUS: f32 = 0.05;
@@ -31,7 +31,8 @@ pub struct Scenery {
     pub clipmap: Clipmap,
     pub shadow_map: ShadowMap,
     pub baked: Option<Baked>,
-    pub props: Option<Props>,
+    /// One for each layer that is drawn, the nearest first.
+    pub props: Vec<Props>,
     /// From 0 to 1: how far the sun stands clear of the ground, seen from the eye.
     pub eye_in_sun: f32,
     /// What the landscape was made for.
@@ -56,11 +57,20 @@ impl Scenery {
         let bakes = !options.is_high()
             && options.has(Feature::Baking)
             && pictures.colouring != Colouring::PartialDrape;
-        let has_trees = pictures.colouring == Colouring::Materials && options.has(Feature::Trees);
+        let has_trees = options.has(Feature::Trees);
+        let layers = [
+            (Layer::Undergrowth, options.has_at_high(Feature::Undergrowth) && has_trees),
+            (Layer::Trees, has_trees),
+            (Layer::Groves, options.has_at_high(Feature::FarTrees) && has_trees),
+        ];
+        let layers =
+            layers.into_iter().filter(|it| it.1 && pictures.colouring == Colouring::Materials);
         Ok(Self {
             lighting: Lighting::new(gpu, options, (pictures, geometry), &clipmap.texture, shadows)?,
             baked: bakes.then(|| Baked::new(gpu)).transpose()?,
-            props: has_trees.then(|| Props::new(gpu, &landscape, quality)).transpose()?,
+            props: layers
+                .map(|(layer, _)| Props::new(gpu, &landscape, layer, quality))
+                .collect::<Result<_, _>>()?,
             eye_in_sun: 1.0,
             landscape,
             scale,
@@ -72,8 +82,18 @@ impl Scenery {
 
     pub fn is_streaming(&self) -> bool {
         self.clipmap.is_streaming()
-            || self.props.as_ref().is_some_and(Props::is_streaming)
+            || self.props.iter().any(Props::is_streaming)
             || self.baked.as_ref().is_some_and(Baked::is_streaming)
+    }
+
+    /// The way to what casts the shadows, from the sun's: by night, that is a full moon.
+    pub fn light_from(&self, ground: &Ground, eye: &Eye, fixed_sun: DVec3) -> DVec3 {
+        let has_moon = !self.landscape.is_airless && !atmosphere::is_seen_from_space(ground);
+        if has_moon && eye.to_sun(fixed_sun).y < atmosphere::NIGHTFALL {
+            -fixed_sun
+        } else {
+            fixed_sun
+        }
     }
 
     /// Brings the light, and all that stands near the eye, up to date.
@@ -91,7 +111,8 @@ impl Scenery {
             self.props.iter_mut().for_each(|props| props.set_landscape(&self.landscape));
         }
         let (to_sun, wait) = (eye.to_sun(fixed_sun), scene.wait_for_terrain);
-        let (sun_in_ground, chunks) = (eye.in_ground(to_sun), &selection.chunks);
+        let fixed_light = self.light_from(ground, eye, fixed_sun);
+        let (sun_in_ground, chunks) = (eye.in_ground(eye.to_sun(fixed_light)), &selection.chunks);
         let nearest = chunks.iter().map(|chunk| chunk.distance).fold(f32::INFINITY, f32::min);
         let sun_height = match eye.frame.tangent() {
             Some(_) => {
@@ -101,17 +122,22 @@ impl Scenery {
             }
             None => to_sun.y,
         };
-        let steady_sun = eye.in_ground(fixed_sun.as_vec3());
-        self.lighting.set_sun(sun_height)?;
+        let steady_sun = eye.in_ground(fixed_light.as_vec3());
+        self.lighting.set_sun(sun_height, fixed_light != fixed_sun)?;
         self.clipmap.update(eye, nearest, steady_sun, wait)?;
         self.shadow_map.aim(
             scene,
-            (&eye.frame, fixed_sun),
+            (&eye.frame, fixed_light),
             selection.pages.altitude(eye.view.eye).unwrap_or(nearest),
         );
         self.eye_in_sun = selection.pages.visible_share(&eye.frame, sun_in_ground, GLOW_RADIUS, 1);
-        if let Some(props) = &mut self.props {
-            props.update(selection, placement.scale.abs(), 2.0 * self.shadow_map.radius, wait)?;
+        for props in &mut self.props {
+            let cast_reach = match props.layer {
+                Layer::Trees => 1.2 * self.shadow_map.reach(1),
+                Layer::Undergrowth => 20.0 * self.scale,
+                Layer::Groves => 0.0,
+            };
+            props.update(selection, placement.scale.abs(), cast_reach, wait)?;
         }
         if let Some(baked) = &mut self.baked {
             let inputs = BakeInputs {

@@ -10,8 +10,8 @@ pub fn shrink(canvas: &Canvas, light: &Texture) -> Result<[Filtering; 3]> {
         let desc = EffectDesc {
             name,
             shader: spirv!("shrink.frag"),
-            specialization: &[],
             sources: &[source],
+            ..Default::default()
         };
         Filtering::new(canvas, (source.size() + 3) / 4, desc)
     };
@@ -24,6 +24,6 @@ pub fn shrink(canvas: &Canvas, light: &Texture) -> Result<[Filtering; 3]> {
 pub fn bloom(canvas: &Canvas, [_, finer, coarser]: &[Filtering; 3]) -> Result<Filtering> {
     let sources = &[finer.texture(), coarser.texture()];
     let desc =
-        EffectDesc { name: "bloom", shader: spirv!("bloom.frag"), specialization: &[], sources };
+        EffectDesc { name: "bloom", shader: spirv!("bloom.frag"), sources, ..Default::default() };
     Filtering::new(canvas, finer.texture().size(), desc)
 }

@@ -1,10 +1,11 @@
-//! The compute pass that places and culls trees, rocks, grass and models, for three views at once.
+//! The compute pass that places and culls trees, rocks, grass and models, for all views at once.
 
 use glam::{Mat4, Vec4};
 
 use super::Passes;
 use super::compaction::Phase;
 use crate::gpu::{ComputePass, Result};
+use crate::render::caches::shadow_map::MOST_CASCADES;
 use crate::render::frame::Shot;
 use crate::terrain::Frustum;
 
@@ -13,26 +14,38 @@ use crate::terrain::Frustum;
 pub enum CullView {
     Eye,
     Water,
-    Sun,
+    /// One of the shadow map's cascades.
+    Sun(usize),
+}
+
+impl CullView {
+    /// As `is_in_view` in `views.glsl` takes it.
+    pub fn number(self) -> usize {
+        match self {
+            Self::Eye => 0,
+            Self::Water => 1,
+            Self::Sun(cascade) => 2 + cascade,
+        }
+    }
 }
 
 crate::block! {
     /// `shaders/include/views.glsl` says what each member is.
     pub struct CullUniforms {
         to_depths: Mat4,
-        to_shadow_map: Mat4,
+        to_light: Mat4,
+        cascades: [Vec4; MOST_CASCADES],
         mirror: Vec4,
         stretch: Vec4,
-drop: f32,
-shadow_radius: f32,
-unused: [f32; 2],
+        drop: f32,
+        unused: [f32; 3],
     }
 }
 
 impl Passes {
     pub fn has_instances(&self) -> bool {
         !self.models.is_empty()
-            || self.trees.as_ref().is_some_and(|trees| !trees.is_empty())
+            || self.trees.iter().any(|trees| !trees.is_empty())
             || self.grass.as_ref().is_some_and(|grass| !grass.is_empty())
     }
 
@@ -42,14 +55,14 @@ impl Passes {
         let mirror = |level: f32| eye.ground_to_world.y_axis.extend(level - eye.view.eye.y as f32);
         pass.uniforms(&CullUniforms {
             to_depths: Frustum::of(eye.relative_to_clip).to_depths(),
-            to_shadow_map: shadow_map.map_or(Mat4::ZERO, |map| map.to_clip),
+            to_light: shadow_map.map_or(Mat4::ZERO, |map| map.to_light),
             mirror: water_level.map_or(Vec4::ZERO, mirror),
-            shadow_radius: shadow_map.map_or(0.0, |map| map.radius),
+            cascades: shadow_map.map(|map| map.cascades).unwrap_or_default(),
             stretch: eye.frame.bend().stretch.to_cols_array().into(),
             drop: eye.frame.bend().drop,
-            unused: [0.0; 2],
+            unused: [0.0; 3],
         })?;
-        // The three kinds share each barrier.
+        // All kinds share each barrier.
         for phase in [Phase::Count, Phase::Scan, Phase::Write] {
             if phase != Phase::Count {
                 pass.barrier();

@@ -12,8 +12,8 @@ pub fn exposure(canvas: &Canvas, smallest: &Texture) -> Result<Filtering> {
     let desc = EffectDesc {
         name: "exposure",
         shader: spirv!("exposure.frag"),
-        specialization: &[],
         sources: &[smallest],
+        ..Default::default()
     };
     Filtering::new(canvas, UVec2::ONE, desc)
 }

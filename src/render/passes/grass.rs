@@ -119,6 +119,7 @@ impl Grass {
             name: "grass",
             vertex_shader: spirv!("grass.vert"),
             fragment_shader: spirv!("model.frag"),
+            specialization: &[("MOVES", false.into())],
             declaration: Declaration::default().and::<Sod>(Rate::Instance),
             ..Default::default()
         };

@@ -12,34 +12,42 @@ mod exposure;
 pub mod flare;
 pub mod grass;
 mod ground_depth;
-mod model_pipelines;
+mod impostors;
+pub mod model_pipelines;
 pub mod models;
+mod occlusion;
 mod post;
 mod reflection;
 pub mod rim;
 pub mod routes;
 pub mod sky;
+pub mod temporal;
 pub mod terrain;
+mod tree_rows;
 pub mod trees;
 mod water;
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use super::caches::Geometry;
+use super::caches::history::Past;
 use super::caches::pictures::{Colouring, Pictures};
 use super::caches::scenery::Scenery;
+use super::caches::shadow_map::ShadowMap;
 use super::eye::Eye;
 use super::factory::{PipelineFactory, Variant};
 use super::frame::Shot;
 use super::{Feature, RenderOptions, Scene};
 use crate::gpu::{Canvas, Pass, Result};
+use crate::landscape::Layer;
 use crate::terrain::Selection;
 use bake::Bake;
 use clouds::Clouds;
 use cull::CullView;
 use grass::Grass;
 use ground_depth::GroundDepth;
-use model_pipelines::ModelPipelines;
+use impostors::Impostors;
+use model_pipelines::{ModelPipelines, Style};
 use models::{Models, PlainModels};
 use post::Post;
 use reflection::Reflection;
@@ -64,7 +72,8 @@ pub struct Passes {
     pub bake: Option<Bake>,
     pub casters: Option<ModelPipelines>,
     reflection: Option<Reflection>,
-    pub trees: Option<Trees>,
+    /// One for each of the scenery's layers.
+    trees: Vec<Trees>,
     pub grass: Option<Grass>,
     models: Models,
     shading: ModelShading,
@@ -74,6 +83,7 @@ pub struct Passes {
     pub clouds: Option<Clouds>,
     pub ground_depth: Option<GroundDepth>,
     pub post: Option<Post>,
+    pub past: Past,
     pub rim: Rim,
     pub routes: Option<RoutesPass>,
     /// The canvas's size when the targets were last made.
@@ -94,7 +104,7 @@ impl Passes {
             clouds: None,
             casters: None,
             reflection: None,
-            trees: None,
+            trees: Vec::new(),
             grass: None,
             models: Models::new(canvas.gpu())?,
             shading: ModelShading::Plain(PlainModels::new(canvas)?),
@@ -102,6 +112,7 @@ impl Passes {
             sky: None,
             water: None,
             post: None,
+            past: Past::default(),
             rim: Rim::new(canvas, variant)?,
             routes: routes(canvas, geometry, ground_depth.as_ref(), variant)?,
             ground_depth,
@@ -147,23 +158,27 @@ impl Passes {
             .as_ref()
             .filter(|_| has_clouds)
             .map(|it| Clouds::new(factory, lighting, it));
+        let impostors = (options.is_high() && !props.is_empty())
+            .then(|| Impostors::new(gpu, lighting))
+            .transpose()?;
+        let impostors = impostors.as_ref();
         let mut passes = Self {
             bake: baked.as_ref().map(|baked| Bake::new(factory, baked)).transpose()?,
             casters: options
                 .has(Feature::Shadows)
-                .then(|| ModelPipelines::casting(casting))
+                .then(|| ModelPipelines::casting(casting, impostors))
                 .transpose()?,
             reflection: options
                 .draws_reflections()
-                .then(|| Reflection::new(factory))
+                .then(|| Reflection::new(factory, impostors))
                 .transpose()?,
             trees: props
-                .as_ref()
+                .iter()
                 .map(|props| Trees::new(gpu, props, options.quality))
-                .transpose()?,
+                .collect::<Result<_>>()?,
             grass: has_grass.then(|| Grass::new(factory, &geometry.chunks, *scale)).transpose()?,
             models: Models::new(gpu)?,
-            shading: ModelShading::Lit(ModelPipelines::lit(factory)?),
+            shading: ModelShading::Lit(ModelPipelines::lit(factory, impostors)?),
             terrain: match baked {
                 Some(baked) => TerrainPass::Baked(BakedTerrain::new(factory, lighting, baked)?),
                 None => TerrainPass::Live(Live::new(factory)?),
@@ -179,6 +194,7 @@ impl Passes {
             ground_depth,
             size: canvas.size(),
             post,
+            past: Past::default(),
         };
         passes.fit_reflection(canvas, scenery)?;
         Ok(passes)
@@ -191,7 +207,7 @@ impl Passes {
         options: &RenderOptions,
     ) -> Result<()> {
         if let Some(post) = &mut self.post {
-            *post = Post::new(canvas, options)?;
+            (*post, self.past) = (Post::new(canvas, options)?, Past::default());
         }
         if let Some(ground) = &mut self.ground_depth {
             ground.resize(canvas)?;
@@ -227,8 +243,8 @@ impl Passes {
             self.resize(canvas, scenery, options)?;
         }
         let Some(scenery) = scenery else { return Ok(()) };
-        if let (Some(trees), Some(props)) = (&mut self.trees, &scenery.props) {
-            trees.update(props, scenery.landscape.scale)?;
+        for (trees, props) in self.trees.iter_mut().zip(&scenery.props) {
+            trees.update(props, scenery.landscape.scale, eye.view.focal_length)?;
         }
         if let (Some(water), Some(level)) = (&mut self.water, geometry.water_level(options)) {
             water.update(&geometry.chunks, level);
@@ -239,7 +255,7 @@ impl Passes {
     /// Whether anything may fall on the shadow map, if the sun is up.
     pub fn may_cast(&self) -> bool {
         self.casters.is_some()
-            && (!self.models.is_empty() || self.trees.as_ref().is_some_and(Trees::may_cast))
+            && (!self.models.is_empty() || self.trees.iter().any(Trees::may_cast))
     }
 
     /// The reflection, if this frame needs it drawn.
@@ -247,8 +263,12 @@ impl Passes {
         self.reflection.as_ref().filter(|_| self.water.as_ref().is_some_and(Water::is_in_view))
     }
 
-    pub fn draw_trees(&self, pass: &mut Pass) -> Result<()> {
-        match (&self.trees, &self.shading) {
+    pub fn has_layer(&self, layer: Layer) -> bool {
+        self.trees.iter().any(|trees| trees.layer == layer)
+    }
+
+    pub fn draw_layer(&self, pass: &mut Pass, layer: Layer) -> Result<()> {
+        match (self.trees.iter().find(|trees| trees.layer == layer), &self.shading) {
             (Some(trees), ModelShading::Lit(pipelines)) => {
                 trees.draw(pass, CullView::Eye, pipelines)
             }
@@ -256,10 +276,25 @@ impl Passes {
         }
     }
 
+    pub fn draw_shadows(
+        &self,
+        pass: &mut Pass,
+        map: &ShadowMap,
+        casters: &ModelPipelines,
+    ) -> Result<()> {
+        (0..map.count()).try_for_each(|cascade| {
+            let (corner, size) = map.square(cascade);
+            pass.scissor(corner, size);
+            self.draw_instances(pass, CullView::Sun(cascade), casters)
+        })
+    }
+
     pub fn draw_models(&self, pass: &mut Pass, shot: &Shot) -> Result<()> {
         match &self.shading {
             ModelShading::Plain(plain) => plain.set(pass, shot)?,
-            ModelShading::Lit(pipelines) => pass.pipeline(&pipelines.bodies)?,
+            ModelShading::Lit(pipelines) => {
+                pipelines.set(pass, Style::Body, CullView::Eye, Vec2::ZERO)?
+            }
         }
         self.models.draw(pass, CullView::Eye)
     }
@@ -272,7 +307,9 @@ impl Passes {
         pipelines: &ModelPipelines,
     ) -> Result<()> {
         self.trees.iter().try_for_each(|trees| trees.draw(pass, from, pipelines))?;
-        pass.pipeline(&pipelines.bodies)?;
+        if !self.models.is_empty() {
+            pipelines.set(pass, Style::Body, from, Vec2::ZERO)?;
+        }
         self.models.draw(pass, from)
     }
 }

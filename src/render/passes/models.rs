@@ -17,6 +17,9 @@ use crate::render::shapes::{self, ShapeMesh, ShapeVertex};
 const SHAPES: [fn() -> ShapeMesh; 4] =
     [shapes::ball, shapes::crate_box, shapes::chassis, shapes::wheel];
 
+/// The eye's, the water's and three cascades'. In the last, a body would be a few texels.
+const VIEWS: usize = 5;
+
 crate::vertex! {
     /// Only compute shaders make these.
     pub struct ModelInstance {
@@ -65,11 +68,11 @@ impl Models {
             specialization: vec![("SHAPES", (SHAPES.len() as u32).into())],
             bindings: Vec::new(),
             usual_candidates: 1 << 10,
-            usual_instances: 3 << 10,
+            usual_instances: (VIEWS as u32) << 10,
         };
         let meshes: Vec<_> =
             SHAPES.iter().map(|shape| upload(gpu, &shape())).collect::<Result<_>>()?;
-        Ok(Self { bins: Compaction::new(gpu, placer, [&meshes[..]; 3].concat())?, count: 0 })
+        Ok(Self { bins: Compaction::new(gpu, placer, [&meshes[..]; VIEWS].concat())?, count: 0 })
     }
 
     /// What every pipeline that draws models has in common. They are wound against the terrain.
@@ -94,7 +97,7 @@ impl Models {
         };
         self.count = models.len() as u32;
         let bodies: Vec<_> = models.iter().map(body).collect();
-        self.bins.load(&bodies, self.count.div_ceil(LANES), [counts; 3].as_flattened())
+        self.bins.load(&bodies, self.count.div_ceil(LANES), [counts; VIEWS].as_flattened())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -107,8 +110,8 @@ impl Models {
 
     /// Draws them with the pipeline that is set.
     pub fn draw(&self, pass: &mut Pass, from: CullView) -> Result<()> {
-        (0..SHAPES.len())
-            .try_for_each(|shape| self.bins.draw(pass, from as usize * SHAPES.len() + shape))
+        let bins = (0..SHAPES.len()).map(|shape| from.number() * SHAPES.len() + shape);
+        bins.filter(|_| from.number() < VIEWS).try_for_each(|bin| self.bins.draw(pass, bin))
     }
 }
 

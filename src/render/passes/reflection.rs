@@ -7,6 +7,7 @@ use glam::UVec2;
 
 use super::Passes;
 use super::cull::CullView;
+use super::impostors::Impostors;
 use super::model_pipelines::ModelPipelines;
 use super::sky::Sky;
 use super::terrain::live::Live;
@@ -22,12 +23,12 @@ pub struct Reflection {
 }
 
 impl Reflection {
-    pub fn new(factory: PipelineFactory) -> Result<Self> {
+    pub fn new(factory: PipelineFactory, impostors: Option<&Impostors>) -> Result<Self> {
         let target = target(factory.canvas.gpu(), UVec2::ONE)?;
         let factory = PipelineFactory { target: Some(&target), is_reflected: true, ..factory };
         Ok(Self {
             terrain: Live::new(factory)?,
-            models: ModelPipelines::lit(factory)?,
+            models: ModelPipelines::lit(factory, impostors)?,
             sky: Sky::new(factory)?,
             target,
         })

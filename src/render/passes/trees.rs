@@ -1,28 +1,33 @@
-//! Trees and rocks, drawn as instances of three meshes each, from fine to coarse. The CPU lists the
-//! plots that may show, and `trees.comp` does all that there is to do for each prop.
+//! One layer of plants and rocks, drawn as instances of meshes and of impostors. The CPU lists the plots that may
+//! show, and `trees.comp` does all that there is to do for each prop. At high quality one level of detail
+//! dissolves into the next: Giegl and Wimmer, "Unpopping" (2007), with a dither in place of their blend.
 
 use glam::{DVec3, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::compaction::{Compaction, LANES, Phase, Placer};
 use super::cull::CullView;
-use super::model_pipelines::ModelPipelines;
+use super::impostors::Impostors;
+use super::model_pipelines::{ModelPipelines, Style};
 use super::models::{ModelInstance, upload};
-use crate::gpu::{Binding, ComputePass, Gpu, Pass, Result};
+use super::tree_rows::{MOST_ROWS, Row, rows};
+use crate::gpu::{Binding, ComputePass, Gpu, Pass, Result, UniformBuffer};
 use crate::landscape::plots::MOST_PROPS;
-use crate::landscape::{Prop, PropKind};
+use crate::landscape::{KINDS, Layer, Species};
 use crate::render::Quality;
 use crate::render::caches::props::{Candidate, Props};
 use crate::render::frame::Shot;
-use crate::render::shapes::{self, ShapeMesh};
+use crate::render::shapes;
 
-/// In the order of `PropKind`. Each takes a level of detail.
-const KINDS: [fn(usize) -> ShapeMesh; 3] = [shapes::conifer, shapes::broadleaf, shapes::boulder];
-const COARSEST: usize = 2;
-/// Those in view are drawn in rings, the nearest first, so that the depth test spares most leaves.
-const RINGS: usize = 5;
+/// Two levels of detail overlap by this share of the distance, to each side. `plant.glsl` has it too.
+const DISSOLVE: f32 = 0.15;
+/// The rows' distances are for this focal length in pixels, and follow it between these factors.
+const USUAL_FOCAL_LENGTH: f32 = 1300.0;
+const REACHES: (f32, f32) = (0.3, 4.0);
+/// Groves start to show at this many heights, and are so many times as wide as a tree.
+const GROVES: (f32, f32) = (105.0, 1.7);
 
 crate::block! {
-    /// `shaders/trees.comp` says what the members of these two are.
+    /// `shaders/trees.comp` says what the members of these three are.
     struct PropRun {
         corner: Vec2,
         first: u32,
@@ -31,75 +36,124 @@ crate::block! {
 }
 
 crate::block! {
-    pub struct TreesPush {
-        to_world: Mat4,
-        upright: Quat,
-        ring_ends: Vec4,
-        eye: Vec3,
-        size: f32,
-        finest_until: f32,
-        unused: [f32; 3],
+    pub struct TreeRows {
+        rows: [Vec4; MOST_ROWS],
+        kinds: [Vec4; KINDS],
     }
 }
 
-/// A bin for each kind.
-#[derive(Clone, Copy)]
-struct Row {
-    from: CullView,
-    lod: usize,
-    /// Nothing in it is further off than this many of its own heights.
-    until: f32,
+crate::block! {
+    pub struct TreesPush {
+        to_world: Mat4,
+        upright: Quat,
+        eye: Vec3,
+        size: f32,
+        reach: f32,
+        shown_from: f32,
+        widening: f32,
+        unused: f32,
+    }
+}
+
+struct Bin {
+    row: Row,
+    /// `None` for impostors, which are of every kind.
+    kind: Option<usize>,
+    style: Style,
 }
 
 pub struct Trees {
-    bins: Compaction<PropRun, ModelInstance>,
-    rows: [Row; RINGS + 4],
+    pub layer: Layer,
+    compaction: Compaction<PropRun, ModelInstance>,
+    bins: Vec<Bin>,
+    quality: Quality,
+    /// The factor for the rows' distances.
+    reach: f32,
     /// The survey that is loaded, and its eye.
     survey: (u64, DVec3),
 }
 
 impl Trees {
     pub fn new(gpu: &Gpu, props: &Props, quality: Quality) -> Result<Self> {
-        let rings: [_; RINGS] = match quality {
-            Quality::Fast => [(0, 1.0), (1, 2.5), (1, 5.0), (1, 10.0), (2, f32::INFINITY)],
-            Quality::High => [(0, 4.0), (0, 10.0), (1, 25.0), (1, 60.0), (2, f32::INFINITY)],
-        };
-        let finest_until =
-            rings.iter().rfind(|(lod, _)| *lod == 0).map_or(0.0, |(_, until)| *until);
-        // Ripples and soft shadows hide that the water and the sun get the next coarser mesh.
-        let coarser = [(1, finest_until), (COARSEST, f32::INFINITY)];
-        let rows = std::array::from_fn(|row| {
-            let (from, (lod, until)) = match row.checked_sub(RINGS) {
-                None => (CullView::Eye, rings[row]),
-                Some(other) => ([CullView::Water, CullView::Sun][other / 2], coarser[other % 2]),
+        let (rows, species, is_high) =
+            (rows(props.layer, quality), props.layer.species(), quality == Quality::High);
+        let (mut bins, mut meshes) = (Vec::<Bin>::new(), Vec::new());
+        for &row in rows {
+            let Some(detail) = row.detail else {
+                bins.push(Bin { row, kind: None, style: Style::Impostor });
+                meshes.push(Impostors::card(gpu)?);
+                continue;
             };
-            Row { from, lod, until }
-        });
-        let lods: Vec<Vec<_>> = (0..=COARSEST)
-            .map(|lod| KINDS.iter().map(|kind| upload(gpu, &kind(lod))).collect())
-            .collect::<Result<_>>()?;
+            for (kind, &species) in species[..kinds(quality)].iter().enumerate() {
+                let made = bins
+                    .iter()
+                    .position(|bin| (bin.row.detail, bin.kind) == (row.detail, Some(kind)));
+                let make = if is_high { shapes::lifelike } else { shapes::simple };
+                meshes.push(made.map_or_else(
+                    || upload(gpu, &make(species, detail)),
+                    |it| Ok(meshes[it].clone()),
+                )?);
+                let is_solid = detail == 2 && species != Species::Oak;
+                bins.push(Bin {
+                    row,
+                    kind: Some(kind),
+                    style: if is_solid { Style::Solid } else { Style::CutOut },
+                });
+            }
+        }
+
+        let radii = if is_high { Impostors::radii() } else { [0.0; KINDS] };
+        let describe = |row: &Row| span(row, quality).extend(row.view.number() as f32).extend(0.0);
+        let uniforms = TreeRows {
+            rows: std::array::from_fn(|row| rows.get(row).map_or(Vec4::ZERO, describe)),
+            kinds: std::array::from_fn(|kind| {
+                Vec4::new(radii[kind], species[kind].is_lying().into(), 0.0, 0.0)
+            }),
+        };
+        let mesh_rows = rows.iter().filter(|row| row.detail.is_some()).count();
         let placer = Placer {
             name: "trees",
             shader: spirv!("trees.comp"),
-            specialization: vec![
-                ("KINDS", (KINDS.len() as u32).into()),
-                ("RINGS", (RINGS as u32).into()),
-                ("BOULDER", (PropKind::Boulder as u32).into()),
+            specialization: [
+                ("KINDS", kinds(quality)),
+                ("ROWS", rows.len()),
+                ("MESH_ROWS", mesh_rows),
+            ]
+            .map(|(name, count)| (name, (count as u32).into()))
+            .into(),
+            bindings: vec![
+                ("Props", Binding::storage(&props.buffer)),
+                ("TreeRows", Binding::uniforms(&UniformBuffer::new(gpu, &uniforms)?)),
             ],
-            bindings: vec![("Props", Binding::storage(&props.buffer))],
             usual_candidates: 1 << 12,
-            usual_instances: if quality == Quality::High { 1 << 19 } else { 1 << 16 },
+            usual_instances: if is_high && props.layer == Layer::Trees { 1 << 20 } else { 1 << 17 },
         };
-        let meshes = rows.iter().flat_map(|row: &Row| lods[row.lod].clone()).collect();
-        Ok(Self { bins: Compaction::new(gpu, placer, meshes)?, rows, survey: (0, DVec3::ZERO) })
+        let compaction = Compaction::new(gpu, placer, meshes)?;
+        Ok(Self {
+            layer: props.layer,
+            compaction,
+            bins,
+            quality,
+            reach: 1.0,
+            survey: (0, DVec3::ZERO),
+        })
     }
 
     /// `scale` is the source's metres to one true-scale metre.
-    pub fn update(&mut self, props: &Props, scale: f32) -> Result<()> {
-        if self.survey.0 == props.surveys {
+    pub fn update(&mut self, props: &Props, scale: f32, focal_length: f32) -> Result<()> {
+        let reach = match self.quality {
+            Quality::High => (focal_length / USUAL_FOCAL_LENGTH).clamp(REACHES.0, REACHES.1),
+            Quality::Fast => 1.0,
+        };
+        if (self.survey.0, self.reach) == (props.surveys, reach) {
             return Ok(());
         }
-        let (mut runs, mut bounds) = (Vec::new(), [[0; KINDS.len()]; RINGS + 4]);
+        let (mut runs, mut bounds) = (Vec::new(), vec![0; self.bins.len()]);
+        let ends = Vec::from_iter(
+            self.bins
+                .iter()
+                .map(|bin| span(&bin.row, self.quality).y * reach * self.layer.tallest() * scale),
+        );
         for Candidate { plot, views } in &props.candidates {
             let corner = (plot.corner - props.eye.xz()).as_vec2();
             runs.extend((0..plot.in_range).step_by(LANES as usize).map(|done| PropRun {
@@ -107,56 +161,69 @@ impl Trees {
                 first: plot.slot * MOST_PROPS as u32 + done,
                 count: LANES.min(plot.in_range - done),
             }));
-            let (heights, counts) = (plot.distance / (Prop::TALLEST * scale), plot.counts);
-            for (row, bounds) in self.rows.iter().zip(&mut bounds) {
-                if views[row.from as usize] && heights <= row.until {
-                    *bounds =
-                        std::array::from_fn(|kind| bounds[kind] + counts[kind].min(plot.in_range));
+            for ((bin, bound), end) in self.bins.iter().zip(&mut bounds).zip(&ends) {
+                if views[bin.row.view.number().min(2)] && plot.distance <= *end {
+                    let of_kind =
+                        |kind| plot.counts[kind..].iter().step_by(kinds(self.quality)).sum();
+                    *bound += bin.kind.map_or(u32::MAX, of_kind).min(plot.in_range);
                 }
             }
         }
-        self.bins.load(&runs, runs.len() as u32, bounds.as_flattened())?;
-        self.survey = (props.surveys, props.eye);
+        self.compaction.load(&runs, runs.len() as u32, &bounds)?;
+        (self.survey, self.reach) = ((props.surveys, props.eye), reach);
         Ok(())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.bins.is_empty()
+        self.compaction.is_empty()
     }
 
     pub fn may_cast(&self) -> bool {
-        self.bins_from(CullView::Sun).next().is_some()
+        self.filled().any(|(_, bin)| matches!(bin.row.view, CullView::Sun(_)))
     }
 
     pub fn cull(&self, pass: &mut ComputePass, phase: Phase, shot: &Shot) -> Result<()> {
         let placement = shot.geometry.placement;
         let turn = placement.to_world().matrix3.as_mat3();
         let eye = shot.eye.view.eye / placement.scale.abs() - self.survey.1.with_y(0.0);
+        let (shown_from, widening) = if self.layer == Layer::Groves { GROVES } else { (0.0, 1.0) };
         let push = TreesPush {
             to_world: Mat4::from_mat3(turn),
             upright: Quat::from_rotation_arc(Vec3::Y, turn.y_axis.normalize()),
-            ring_ends: Vec4::from(std::array::from_fn(|ring| self.rows[ring].until)),
             eye: eye.as_vec3(),
             size: turn.determinant().abs().cbrt(),
-            finest_until: self.rows[RINGS].until,
-            unused: [0.0; 3],
+            reach: self.reach,
+            shown_from,
+            widening,
+            unused: 0.0,
         };
-        self.bins.dispatch(pass, phase, &push)
+        self.compaction.dispatch(pass, phase, &push)
     }
 
     pub fn draw(&self, pass: &mut Pass, from: CullView, pipelines: &ModelPipelines) -> Result<()> {
-        self.bins_from(from).try_for_each(|bin| {
-            let (lod, kind) = (self.rows[bin / KINDS.len()].lod, bin % KINDS.len());
-            let is_solid = lod == COARSEST && kind != PropKind::Broadleaf as usize;
-            pass.pipeline(if is_solid { &pipelines.solid } else { &pipelines.cut_out })?;
-            self.bins.draw(pass, bin)
+        let mut set = None;
+        self.filled().filter(|(_, bin)| bin.row.view == from).try_for_each(|(number, bin)| {
+            let shown = Vec2::new(bin.row.from, bin.row.until) * self.reach;
+            if set.replace((bin.style, shown)) != Some((bin.style, shown)) {
+                pipelines.set(pass, bin.style, from, shown)?;
+            }
+            self.compaction.draw(pass, number)
         })
     }
 
-    /// Those of a viewpoint's that may hold something.
-    fn bins_from(&self, from: CullView) -> impl Iterator<Item = usize> {
-        (0..self.rows.len() * KINDS.len()).filter(move |&bin| {
-            self.rows[bin / KINDS.len()].from == from && self.bins.may_fill(bin)
-        })
+    /// The bins that may hold something, with their numbers.
+    fn filled(&self) -> impl Iterator<Item = (usize, &Bin)> {
+        self.bins.iter().enumerate().filter(|(number, _)| self.compaction.may_fill(*number))
     }
+}
+
+fn kinds(quality: Quality) -> usize {
+    if quality == Quality::High { KINDS } else { 3 }
+}
+
+/// A row's distances, with its overlaps.
+fn span(row: &Row, quality: Quality) -> Vec2 {
+    let overlap =
+        if (quality, row.view) == (Quality::High, CullView::Eye) { DISSOLVE } else { 0.0 };
+    Vec2::new(row.from * (1.0 - overlap), row.until * (1.0 + overlap))
 }

@@ -11,19 +11,19 @@ const CENTRE: Vec3 = vec3(0.0, 0.3, 0.0);
 
 /// A boulder of about 200, 40 or 12 triangles.
 pub(crate) fn boulder(detail: usize) -> ShapeMesh {
-    // A coarse mesh cuts corners, so it is made a little wider to look the same size.
-    let (rings, sides, width) = match detail {
-        0 => (7, 14, 0.84),
-        1 => (3, 7, 0.84),
-        _ => (2, 4, 0.84),
-    };
-    let random = &mut Random(3);
+    let (rings, sides) = [(7, 14), (3, 7), (2, 4)][detail];
+    rock(rings, sides, 3)
+}
+
+pub(super) fn rock(rings: usize, sides: usize, seed: u64) -> ShapeMesh {
+    let (random, width, chipping) = (&mut Random(seed), 0.84, (7.0 / rings as f32).min(1.0));
     let cuts: [(Vec3, f32); CUTS] = std::array::from_fn(|cut| {
         ((spiral(cut, CUTS, -1.0) + random.offset(0.4)).normalize(), random.range(0.45, 0.75))
     });
     let surface = |direction: Vec3| {
         let hits = cuts.iter().map(|(normal, distance)| distance / normal.dot(direction).max(1e-3));
-        CENTRE + direction * hits.fold(0.95, f32::min) * random.range(0.98, 1.02)
+        CENTRE
+            + direction * hits.fold(0.95, f32::min) * (1.0 + chipping * random.range(-0.02, 0.02))
     };
 
     let (directions, triangles) = dome(rings, sides, 2.1);
@@ -36,9 +36,10 @@ pub(crate) fn boulder(detail: usize) -> ShapeMesh {
     let mut mesh = ShapeMesh::default();
     for triangle in triangles {
         let corners = triangle.map(|index| points[index]);
-        let (facet, tone) = (face_normal(&corners), random.range(-0.035, 0.035));
+        let (facet, tone) =
+            (face_normal(&corners), chipping * chipping * random.range(-0.035, 0.035));
         let vertices = corners.map(|corner| {
-            let mottle = 0.07 * corner.dot(vec3(37.0, 59.0, 43.0)).sin();
+            let mottle = 0.07 * chipping * corner.dot(vec3(37.0, 59.0, 43.0)).sin();
             let light = 0.3 + 0.55 * corner.y.max(0.0).sqrt() + mottle + tone;
             ShapeVertex::new(corner, facet + 0.4 * (corner - CENTRE), shade(STONE, light))
                 .on(Tile::Stone, unwrapped(corner))

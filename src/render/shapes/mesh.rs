@@ -2,17 +2,21 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 /// An sRGB colour. Alpha is how much of the instance's tint applies.
 pub(super) type Colour = [u8; 4];
 
-/// The quarters of `assets/foliage.png`, row by row.
+/// The squares of `assets/foliage.png`, row by row.
 #[derive(Clone, Copy)]
 pub(super) enum Tile {
     Bough,
     Spray,
+    Tuft,
+    Sprig,
+    Frond,
     Bark,
+    BirchBark,
     Stone,
 }
 
@@ -39,9 +43,9 @@ impl ShapeVertex {
 
     /// `within` runs from 0 to 1 over the tile.
     pub(super) fn on(self, tile: Tile, within: Vec2) -> Self {
-        let corner = Vec2::new((tile as u8 % 2).into(), (tile as u8 / 2).into());
+        let corner = Vec2::new((tile as u8 % 4).into(), (tile as u8 / 4).into());
         // Inset, so that filtering never reaches the next tile.
-        Self { uv: (corner + 0.02 + 0.96 * within) / 2.0, ..self }
+        Self { uv: (corner + 0.02 + 0.96 * within) / Vec2::new(4.0, 2.0), ..self }
     }
 }
 
@@ -125,6 +129,24 @@ impl ShapeMesh {
             vertex.normal = (Vec3::from(vertex.normal) / scale).normalize().into();
         }
         self
+    }
+
+    /// Adds another mesh, scaled, turned and moved.
+    pub(super) fn append(&mut self, other: &Self, scale: f32, turn: Quat, offset: Vec3) {
+        let moved = other.vertices.iter().map(|vertex| ShapeVertex {
+            position: (turn * Vec3::from(vertex.position) * scale + offset).into(),
+            normal: (turn * Vec3::from(vertex.normal)).into(),
+            ..*vertex
+        });
+        self.add(
+            moved,
+            other.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(usize::from)),
+        );
+    }
+
+    /// How far it reaches from the y axis.
+    pub(crate) fn radius(&self) -> f32 {
+        self.vertices.iter().map(|it| it.position[0].hypot(it.position[2])).fold(0.0, f32::max)
     }
 
     /// The least and greatest corners of the bounding box.

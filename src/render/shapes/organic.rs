@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec3, vec2, vec3};
+use glam::{Quat, Vec3, vec2, vec3};
 
 use super::mesh::{Colour, ShapeMesh, ShapeVertex, Tile};
 
@@ -95,4 +95,31 @@ pub(super) fn add_card(
     });
     let halves = |first: usize| [[first, first + 2, first + 1], [first + 1, first + 2, first + 3]];
     mesh.add(rungs, (0..spine.len() - 1).flat_map(|rung| halves(2 * rung)));
+}
+
+/// Adds a round stem through points, each with its radius and its colour. The bark is mirrored from
+/// side to side and from ring to ring, so that it has no seams.
+pub(super) fn add_stem(
+    mesh: &mut ShapeMesh,
+    bark: Tile,
+    rings: &[(Vec3, f32, Colour)],
+    sides: usize,
+) {
+    let (last, mut across) = (rings.len() - 1, Vec3::new(0.6, 0.1, 0.8));
+    let mut vertices = Vec::new();
+    for (ring, &(centre, radius, colour)) in rings.iter().enumerate() {
+        let axis = (rings[(ring + 1).min(last)].0 - rings[ring.saturating_sub(1)].0).normalize();
+        across = across.reject_from(axis).normalize();
+        vertices.extend((0..sides).map(|side| {
+            let turns = side as f32 / sides as f32;
+            let outward = Quat::from_axis_angle(axis, turns * TAU) * across;
+            ShapeVertex::new(centre + outward * radius, outward, colour)
+                .on(bark, vec2((2.0 * turns - 1.0).abs(), (ring % 2) as f32))
+        }));
+    }
+    let halves = |lower: usize| {
+        let next = lower - lower % sides + (lower + 1) % sides;
+        [[lower, next, lower + sides], [next, next + sides, lower + sides]]
+    };
+    mesh.add(vertices, (0..last * sides).flat_map(halves));
 }

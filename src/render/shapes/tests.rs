@@ -1,5 +1,8 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::boulder::boulder;
+use super::broadleaf::broadleaf;
+use super::conifer::conifer;
 use super::mesh::face_normal;
 use super::organic::{Random, compass, spiral};
 use super::*;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use escarp::gpu::{Canvas, CanvasOptions};
+use escarp::render::History;
 use serde_json::json;
 
 use crate::args::draw::DrawArgs;
@@ -82,6 +83,7 @@ pub fn run(args: &RenderArgs) -> anyhow::Result<()> {
     let stage = Stage::open(&settings)?;
     let progress = Progress::start("Preparing");
     let mut playback = Playback::new(&stage, &settings, poses[0])?;
+    playback.scene.history = History::Converged;
     let options = stage.render_options(&settings, true)?;
     settings.validated(|gpu| {
         let canvas_options = CanvasOptions {

@@ -24,7 +24,7 @@ use anyhow::Result;
 use escarp::glam::{DVec2, DVec3, UVec2};
 use escarp::gpu::{Canvas, CanvasOptions, DeviceInfo, DeviceKind, FrameTimings};
 use escarp::physics::Mode;
-use escarp::render::{Digits, Look, Text};
+use escarp::render::{Digits, History, Look, Text};
 use escarp::window::{App, Flow, WindowOptions};
 use winit::event::{DeviceEvent, ElementState, WindowEvent};
 use winit::window::Window;
@@ -398,6 +398,7 @@ impl App<anyhow::Error> for Viewer<'_> {
         let is_streamed = visit.is_streamed();
         let Loaded { scene, renderer, .. } = &mut visit.map;
         (scene.text, scene.wait_for_terrain) = (text, is_complete && !is_streamed);
+        scene.history = if is_screenshot { History::Converged } else { History::Running };
         renderer.draw(canvas, scene)?;
         if is_screenshot {
             self.announce(saving::screenshot(canvas));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use escarp::Camera;
 use escarp::gpu::{Canvas, FrameTimings};
-use escarp::render::{Look, RenderOptions, Renderer, Text};
+use escarp::render::{History, Look, RenderOptions, Renderer, Text};
 use serde_json::{Value, json};
 
 use super::veil::{self, Veil};
@@ -96,6 +96,8 @@ impl Workload for Flying {
         self.purpose = purpose;
         self.playback = Playback::new(&self.trip.stage, &self.settings, Some(self.trip.poses[0]))?;
         self.playback.scene.wait_for_terrain = !self.is_paced();
+        self.playback.scene.history =
+            if purpose == Purpose::Timing { History::Running } else { History::None };
         match purpose {
             Purpose::Replay => self.hud = Hud::default(),
             Purpose::Timing if self.streams() => {

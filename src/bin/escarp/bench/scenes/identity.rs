@@ -53,6 +53,7 @@ pub fn settings(
     let overlay = (!settings.overlay.is_empty())
         .then(|| in_order(settings.overlay.iter().map(|it| checksum(it))));
     let texture = settings.texture.as_deref().map(checksum);
+    listed.extend(trip.stage.terrain.has_relief().then_some(("relief", json!(true))));
     listed.extend(trip.stage.terrain.is_curved().then_some(("curved", json!(true))));
     for (name, sum) in
         [("texture", texture.transpose()?), ("drape", drape), ("overlay", overlay.transpose()?)]
@@ -72,7 +73,8 @@ fn decimal(value: f32) -> Value {
 }
 
 fn map(stage: &Stage, seed: u64) -> Result<String> {
-    let source = stage.terrain.source();
+    let measured = stage.terrain.without_relief();
+    let source = measured.source();
     let Some(size) = source.size() else { return Ok(format!("endless world {seed}")) };
     let (cell, (lowest, highest)) = (source.cell_size().as_vec2(), source.range());
     // A sum, because the order of tiles means nothing.

@@ -37,7 +37,7 @@ impl<'a> Worlds<'a> {
             None if settings.eye.or(settings.target).is_some() => {
                 vec![Pose::of(&camera, &stage.terrain); routes::FRAMES]
             }
-            None => routes::tour(&stage.terrain, &camera),
+            None => routes::tour(&stage.terrain.without_relief(), &camera),
         };
         Ok(Trip { stage, poses, manner: Manner::Plain })
     }
@@ -57,7 +57,7 @@ impl<'a> Worlds<'a> {
     pub(super) fn near_ground(&mut self, settings: &Settings, frames: usize) -> Result<Trip> {
         let mut trip = self.still(settings, frames, Manner::Plain)?;
         if self.flight.is_none() && settings.eye.or(settings.target).is_none() {
-            let pose = routes::lowered(&trip.stage.terrain, trip.poses[0]);
+            let pose = routes::lowered(&trip.stage.terrain.without_relief(), trip.poses[0]);
             trip.poses.fill(pose);
         }
         Ok(trip)
@@ -74,10 +74,13 @@ impl<'a> Worlds<'a> {
     }
 
     fn stage(&mut self, settings: &Settings) -> Result<Rc<Stage>> {
-        // Of the options that scenes and sweeps change, only these two change the heights.
+        let settings =
+            &Settings { quality: Some(settings.quality_or_default(false)), ..settings.clone() };
+        // Of the options that scenes and sweeps change, only these change the heights.
         let suits = |(known, stage): &&(Settings, Rc<Stage>)| {
             (known.seed == settings.seed || !self.map.paths.is_empty())
                 && (known.look == settings.look || !stage.is_terraced)
+                && (known.has_relief() == settings.has_relief() || self.map.paths.is_empty())
         };
         if let Some((_, stage)) = self.opened.iter().find(suits) {
             return Ok(stage.clone());

@@ -3,11 +3,11 @@
 use wide::f32x4;
 
 use super::grid::{LANES, Window};
-use super::layer::{Layer, spacing};
+use super::layer::Layer;
 use super::stripes::{Pattern, Stripes, cosine};
 
 /// How strongly each process works at one level, as a height in sample spacings.
-struct Octave {
+pub struct Octave {
     /// Furrows and spurs that run downhill.
     gullies: f32,
     /// Raises the lines of ridges and deepens those of hollows, which interpolation rounds off.
@@ -41,9 +41,8 @@ const OCTAVES: [[f32; 6]; 12] = [
 /// The coarsest level that is eroded.
 pub const FIRST_LEVEL: u32 = OCTAVES.len() as u32 - 1;
 
-/// Adds a level's detail over the aligned `window`. `smooth` covers `window.bordered()`.
-pub fn erode(seed: u64, level: u32, window: Window, smooth: &Layer) -> Layer {
-    let (octave, spacing) = (Octave::of(level), spacing(level));
+/// Adds an octave over the aligned `window`, whose samples are `spacing` apart. `smooth` covers `window.bordered()`.
+pub fn erode(seed: u64, octave: &Octave, spacing: f32, window: Window, smooth: &Layer) -> Layer {
     let stripes = Stripes::new(seed, window);
     let stride = window.bordered().width;
     let mut layer = Layer::with_capacity(window.area());
@@ -71,9 +70,14 @@ pub fn erode(seed: u64, level: u32, window: Window, smooth: &Layer) -> Layer {
 }
 
 impl Octave {
-    fn of(level: u32) -> Self {
+    pub fn of(level: u32) -> Self {
         let [gullies, sharpening, crags, ledges, swells, fans] = OCTAVES[level as usize];
         Self { gullies, sharpening, crags, ledges, swells, fans }
+    }
+
+    /// The same, but for what it does to ground that has no ruggedness.
+    pub fn sparing_plains(self) -> Self {
+        Self { swells: 0.0, ..self }
     }
 
     /// The fields of a [`Layer`] at four samples, after this octave.

@@ -35,6 +35,20 @@ impl Layer {
         }
     }
 
+    /// The fields over a part of the `whole` window that they cover.
+    pub fn cropped(&self, whole: Window, part: Window) -> Self {
+        let skipped = (part.origin - whole.origin).as_usizevec2();
+        let crop = |field: &[f32]| {
+            let rows = field.chunks(whole.width).skip(skipped.y).take(part.height);
+            Vec::from_iter(rows.map(|row| &row[skipped.x..][..part.width])).concat()
+        };
+        Self {
+            rock: crop(&self.rock),
+            sediment: crop(&self.sediment),
+            ruggedness: crop(&self.ruggedness),
+        }
+    }
+
     /// The heights of the ground, from the sample at `start` on.
     pub fn surface(&self, start: usize, count: usize, spacing: f32) -> impl Iterator<Item = f32> {
         let fields = self.rock[start..][..count].iter().zip(&self.sediment[start..][..count]);

@@ -2,6 +2,8 @@
 
 use glam::I64Vec2;
 
+use crate::heights::Region;
+
 /// Samples that are worked on together.
 pub const LANES: usize = 4;
 
@@ -14,6 +16,16 @@ pub struct Window {
 }
 
 impl Window {
+    pub fn of(Region { origin, size, .. }: Region) -> Self {
+        Self { origin, width: size.x as usize, height: size.y as usize }
+    }
+
+    /// Row by row.
+    pub fn samples(self) -> impl Iterator<Item = I64Vec2> {
+        let row = move |y| (0..self.width as i64).map(move |x| self.origin + I64Vec2::new(x, y));
+        (0..self.height as i64).flat_map(row)
+    }
+
     pub fn area(self) -> usize {
         self.width * self.height
     }
