@@ -20,8 +20,8 @@ layout(location = 8) flat in vec4 baked_bounds;
 layout(location = 0) out vec4 out_colour;
 
 // What a material's bumps and brightness add to the light.
-float relief(sampler2D map, vec2 uv) {
-    return dot(texture(map, uv).xyz - 128.0 / 255.0, vec3(detail.xy, 1.0));
+float relief(float map, vec2 uv) {
+    return dot(texture(materials, vec3(uv, map)).xyz - 128.0 / 255.0, vec3(detail.xy, 1.0));
 }
 
 void main() {
@@ -29,8 +29,8 @@ void main() {
     vec3 light = texel.rgb * picture_colour(own_uv);
     // Close up a baked texel spans many pixels, and textures fill in what it leaves out.
     if (BAND != FAR && DETAIL && COLOURING == MATERIALS) {
-        float added_light = relief(rock_map, detail_uvs.xy) * texel.a;
-        if (BAND == NEAR) added_light += relief(grass_map, detail_uvs.zw) * min(texel.a * 3.0, 0.9);
+        float added_light = relief(ROCK_MAP, detail_uvs.xy) * texel.a;
+        if (BAND == NEAR) added_light += relief(GRASS_MAP, detail_uvs.zw) * min(texel.a * 3.0, 0.9);
         light *= 1.0 + added_light * clamp(detail.z, 0.0, 1.0);
     }
     if (BAND == NEAR) light *= mix(in_shadow, vec3(1.0), unshaded(shadow_map_place));

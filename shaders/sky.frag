@@ -26,7 +26,7 @@ vec3 starlight(vec3 direction) {
     vec3 square = floor(direction * SQUARES);
     vec4 lot = random(uint(dot(square + SQUARES, vec3(1.0, 151.0, 22801.0))));
     float pixels = distance(normalize(square + 0.2 + 0.6 * lot.xyz), direction) * focal_length;
-    float brightness = 0.006 + 0.03 * pow(lot.w, 4.0) + 0.35 * pow(lot.w, 60.0);
+    float brightness = 0.016 * pow(lot.w, 5.0) + 0.12 * pow(lot.w, 120.0);
     return mix(vec3(0.75, 0.85, 1.2), vec3(1.15, 0.95, 0.75), lot.x) * brightness * exp(-pixels * pixels * 1.4) * smoothstep(0.0, 0.25, direction.y);
 }
 

@@ -1,10 +1,11 @@
 #version 450
+#include "uniforms.glsl"
 #include "compression.glsl"
 #include "tone.glsl"
 
-layout(constant_id = 0) const bool ADAPTS = false;
-layout(constant_id = 1) const bool BLOOMS = false;
-layout(constant_id = 2) const bool SHARPENS = false;
+layout(constant_id = 20) const bool ADAPTS = false;
+layout(constant_id = 21) const bool BLOOMS = false;
+layout(constant_id = 22) const bool SHARPENS = false;
 
 layout(binding = 0) uniform sampler2D light;
 layout(binding = 1) uniform sampler2D gain;
@@ -38,6 +39,8 @@ void main() {
     if (SHARPENS) texel = sharpened(texel);
     if (BLOOMS) texel = mix(texel, textureLod(bloom, gl_FragCoord.xy / 16.0 / vec2(textureSize(bloom, 0)), 0.0).rgb, SCATTERED);
     if (ADAPTS) {
+        // By night an eye sees little colour, and that is blue.
+        texel = mix(texel, dot(texel, vec3(0.2, 0.6, 0.2)) * vec3(0.7, 0.95, 1.5), 0.6 * stars);
         texel *= texelFetch(gain, ivec2(0), 0).r;
         // An eye also sees into shade that lies beside a bright sky.
         texel *= 1.0 + 1.0 / (1.0 + texel.g * texel.g / (DEEP_SHADE * DEEP_SHADE));

@@ -80,8 +80,8 @@ void main() {
     vec3 up = normalize(vec3(lean.x, 1.0, lean.y));
     vec4 rotation = product(product(upright, normalize(vec4(up.z, 0.0, -up.x, 1.0 + up.y))), vec4(0.0, sin(half_turn), 0.0, cos(half_turn)));
     // Most trees are a deep green, and a few turn toward yellow.
-    vec3 leaves = vec3(0.72 + 0.28 * shade * shade, 0.8 + 0.17 * shade, 0.74 + 0.24 * girth);
-    uint tint = packUnorm4x8(is_lying ? vec4(vec3(0.8 + 0.2 * shade), 0.0) : vec4(leaves, 1.0));
+    vec3 leaves = vec3(0.76 + 0.22 * shade * shade, 0.78 + 0.15 * shade, 0.76 + 0.2 * girth);
+    uint tint = packUnorm4x8(is_lying ? vec4(vec3(0.85 + 0.15 * shade), 0.0) : vec4(leaves, 1.0));
     // impostor.glsl takes the last apart again.
     compact(bins, centre, tint, rotation, vec4(vec3(width, 1.0, width) * height * grown, float(kind) + 0.5 * kinds[kind].x));
 }

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import billows
 import flare
 import foliage
 import glyphs
@@ -9,5 +10,5 @@ import ground
 import materials
 import noise
 
-for asset in (flare, foliage, glyphs, ground, materials, noise):
+for asset in (billows, flare, foliage, glyphs, ground, materials, noise):
     asset.write(Path(__file__).resolve().parent.parent)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from fields import Field, normal_xy, save, shrink, standardise
-from surfaces import Surface, canopy, grass, gullies, rock, sand, scree, snow
+from surfaces import Surface, canopy, grass, gullies, litter, rock, sand, scree, snow
 
 SIZE = 256
 
@@ -47,6 +47,6 @@ def layer(surface: Surface) -> Field:
 
 
 def write(folder: Path) -> None:
-    kinds = enumerate((grass, rock, scree, sand, snow, canopy, gullies))
+    kinds = enumerate((grass, rock, scree, sand, snow, canopy, gullies, litter))
     layers = [layer(kind(np.random.default_rng(seed))) for seed, kind in kinds]
     save(folder / "materials.png", np.vstack(layers))

@@ -184,3 +184,20 @@ def gullies(rng: Generator) -> Surface:
         across, _ = normal_xy(blur(height + 1e-9 * channels, 5), 0.3)
         height += depth * warp(np.tanh(0.8 * channels), 7 * across, 0 * across)
     return Surface(height, cavity(height, 4, 0.12), 0.55)
+
+
+def litter(rng: Generator) -> Surface:
+    """Dead leaves and twigs, each lying on those that fell before."""
+    height, brightness = np.zeros((SIZE, SIZE)), np.full((SIZE, SIZE), 0.5)
+    span = np.arange(-60, 61)
+    for fallen in np.linspace(0, 1, 2600):
+        length, width = (rng.uniform(20, 58), 1.6) if rng.random() < 0.05 else (13, 7.5)
+        turn = np.exp(2j * np.pi * rng.random()) * rng.uniform(0.8, 1.6)
+        place = (span[None, :] + 1j * span[:, None]) * turn
+        is_on = abs(place.imag) < width * (1 - (place.real / length) ** 2)
+        curl = rng.uniform(-0.3, 0.5) * abs(place.imag) + rng.normal(0, 0.1) * place.real
+        window = np.ix_((span + rng.integers(SIZE)) % SIZE, (span + rng.integers(SIZE)) % SIZE)
+        height[window] = np.where(is_on, 9 * fallen + curl, height[window])
+        tone = (0.45 + 0.6 * fallen**2) * rng.lognormal(0, 0.25)
+        brightness[window] = np.where(is_on, tone, brightness[window])
+    return Surface(blur(height, 1), brightness * cavity(height, 3, 0.25), 0.6)

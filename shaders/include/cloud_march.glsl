@@ -3,20 +3,19 @@
 
 const int CLOUD_STEPS = REFLECTED ? 14 : 32;
 // The most density that `cloud_puffs` adds or takes away.
-const float PUFFINESS = 0.135;
+const float PUFFINESS = 0.2;
 
 // A cloud has a flat base, and narrows toward its top.
 float cloud_body(vec2 place, float up, float cover, float blur) {
     return cover + cloud_heaps(place, blur) - 0.3 * up * up - 0.7 * max(0.16 - up, 0.0);
 }
 
-// Flat noise, drawn out in three different directions, adds up to a solid one.
+// Heaps on heaps. The finer ones are left out where they would be too small to see.
 float cloud_puffs(vec2 place, float up, float blur) {
-    float height = up * CLOUD_DEPTH / CLOUD_PERIOD;
-    float puffs = cloud_noise(vec2(place.x, place.y + 2.0 * height), 19.0, blur).a;
-    puffs += cloud_noise(vec2(place.y, place.x - 2.0 * height), 23.0, blur).a;
-    puffs += 0.5 * cloud_noise(vec2(place.x + place.y, 1.5 * height), 47.0, blur).a;
-    return (0.8 * puffs - 1.0) * PUFFINESS;
+    vec3 point = vec3(place.x, up * CLOUD_DEPTH / CLOUD_PERIOD, place.y);
+    float puffs = textureLod(billows, point * 48.0, 0.0).r - 0.5;
+    if (blur < -2.0) puffs += (textureLod(billows, point * 190.0, 0.0).r - 0.5) * 0.4 * min(-2.0 - blur, 1.0);
+    return 2.0 * puffs * PUFFINESS;
 }
 
 // The distances at which a ray enters the layer and leaves it. The second is the smaller if it never does.
@@ -65,12 +64,14 @@ vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
         last = density;
         if (mean == 0.0) continue;
 
-        place += sunward.xz * CLOUD_DEPTH / CLOUD_PERIOD;
-        float in_the_way = cloud_body(place, up + sunward.y, cover, blur) + 0.7 * (density - body);
-        float lit = exp(-11.0 * max(in_the_way + 0.4 * mean + 0.035, 0.0)) * mix(0.5, 1.0, ramp(up - 0.15, 0.3));
+        // The cloud toward the sun: a puff's own shade from close by, and the whole heap's from further off.
+        vec2 aside = sunward.xz * CLOUD_DEPTH / CLOUD_PERIOD;
+        float close_by = cloud_body(place + 0.3 * aside, up + 0.3 * sunward.y, cover, blur) + cloud_puffs(place + 0.3 * aside, up + 0.3 * sunward.y, blur);
+        float in_the_way = max(close_by, 0.0) + 0.9 * max(cloud_body(place + aside, up + sunward.y, cover, blur) + 0.03, 0.0);
+        float lit = (0.8 * exp(-13.0 * in_the_way) + 0.2 * exp(-2.5 * in_the_way)) * mix(0.55, 1.0, ramp(up - 0.15, 0.3));
         // One that the eye is in is only a mist, so that there is always a view.
-        float stopped = clear * (1.0 - exp(-0.04 * mean * min(stride, 170.0) * clamp(away / 1500.0, 0.05, 1.0)));
-        vec3 light = sun_light * (0.055 + 0.08 * up + 0.72 * lit * glow) + sky_light * (1.05 + 0.5 * up);
+        float stopped = clear * (1.0 - exp(-0.075 * mean * min(stride, 170.0) * clamp(away / 1500.0, 0.05, 1.0)));
+        vec3 light = sun_light * (0.035 + 0.06 * up + 0.75 * lit * glow) + sky_light * (1.05 + 0.5 * up);
         sum += vec4(light, 1.0) * stopped * exp(-away / 70000.0) * ramp(0.85 * LONGEST + span.x - away, 0.3 * LONGEST);
         clear -= stopped;
     }

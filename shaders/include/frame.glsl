@@ -10,16 +10,12 @@ layout(binding = 6) uniform sampler2D noise;
 // Leaves, bark and stone. Grey leaves a colour as it is, and they end where alpha falls to the edge.
 layout(binding = 7) uniform sampler2D foliage;
 // Red and green are a normal, blue is brightness, and alpha is height.
-layout(binding = 8) uniform sampler2D grass_map;
-layout(binding = 9) uniform sampler2D rock_map;
-layout(binding = 10) uniform sampler2D scree_map;
-layout(binding = 11) uniform sampler2D sand_map;
-layout(binding = 12) uniform sampler2D snow_map;
-layout(binding = 13) uniform sampler2D canopy_map;
-layout(binding = 14) uniform sampler2D gully_map;
+layout(binding = 8) uniform sampler2DArray materials;
+const float GRASS_MAP = 0.0, ROCK_MAP = 1.0, SCREE_MAP = 2.0, SAND_MAP = 3.0, SNOW_MAP = 4.0, CANOPY_MAP = 5.0, GULLY_MAP = 6.0, LITTER_MAP = 7.0;
+layout(binding = 9) uniform sampler3D billows;
 // Laid out as `atlas` is.
-layout(binding = 15) uniform sampler2D height_atlas;
-layout(binding = 16) readonly buffer ImageryTable { uint imagery_table[]; };
+layout(binding = 10) uniform sampler2D height_atlas;
+layout(binding = 11) readonly buffer ImageryTable { uint imagery_table[]; };
 // Binding 0 is for a texture that only one pass reads.
 
 // The height in ground space. It is filtered here, since not every device can filter 32-bit floats.

@@ -1,5 +1,4 @@
-// A texel of `foliage`. Averaging thins leaves away, so smaller mip levels are made fuller.
+// A texel of `foliage`. Averaged frames can bear a sharper mip level, and it keeps the gaps between leaves.
 vec4 leaf_at(vec2 uv) {
-    vec4 texel = texture(foliage, uv);
-    return vec4(texel.rgb, texel.a * (1.0 + 0.1 * clamp(textureQueryLod(foliage, uv).y - 1.0, 0.0, 5.0)));
+    return texture(foliage, uv, FAST ? 0.0 : -0.75 - 0.7 * slant_bias);
 }

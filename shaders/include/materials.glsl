@@ -8,11 +8,11 @@ const vec3 TUNDRA = vec3(0.125, 0.105, 0.055);
 const vec3 SOIL = vec3(0.14, 0.108, 0.068);
 const vec3 SCRUB = vec3(0.036, 0.056, 0.02);
 const vec3 FOREST = vec3(0.022, 0.041, 0.014);
-const vec3 LITTER = vec3(0.068, 0.052, 0.028);
+const vec3 LITTER = vec3(0.088, 0.06, 0.032);
 const vec3 MOSS = vec3(0.04, 0.066, 0.016);
 const vec3 DARK_ROCK = vec3(0.068, 0.07, 0.068);
 const vec3 PALE_ROCK = vec3(0.2, 0.195, 0.162);
-const vec3 SCREE = vec3(0.172, 0.17, 0.146);
+const vec3 SCREE = vec3(0.155, 0.15, 0.132);
 const vec3 SAND = vec3(0.235, 0.21, 0.15);
 const vec3 DUNE = vec3(0.34, 0.235, 0.125);
 const vec3 DESERT_PAVEMENT = vec3(0.2, 0.13, 0.075);
@@ -40,23 +40,31 @@ struct Grain {
     vec2 broad, patches, mottle;
     // A bed of rock's brightness and its lean.
     vec2 strata;
-    vec4 rock, broken, gullies, crowns, grass, scree, sand, snow;
+    vec4 rock, broken, gullies, crowns, grass, scree, sand, snow, litter;
 };
 
 // The bias for the mip level. Without an anisotropic filter, ground that is seen at a slant needs one.
 float sharpening = 0.0;
 
 // From -1 to 1, and so 0 where its mip levels have averaged it away.
-vec4 detail(sampler2D map, vec2 uv) {
+vec4 detail(float map, vec2 uv) {
 #ifdef GL_VERTEX_SHADER
-    return textureLod(map, uv, 0.0) * 2.0 - 256.0 / 255.0;
+    return textureLod(materials, vec3(uv, map), 0.0) * 2.0 - 256.0 / 255.0;
 #else
-    return texture(map, uv, sharpening) * 2.0 - 256.0 / 255.0;
+    return texture(materials, vec3(uv, map), sharpening) * 2.0 - 256.0 / 255.0;
+#endif
+}
+
+vec2 noise_at(vec2 uv) {
+#ifdef GL_VERTEX_SHADER
+    return textureLod(noise, uv, 0.0).zw * 2.0 - 256.0 / 255.0;
+#else
+    return texture(noise, uv, sharpening).zw * 2.0 - 256.0 / 255.0;
 #endif
 }
 
 // Laid on from the sides, so that it never stretches on a cliff and its grooves run downhill.
-vec4 sideways(sampler2D map, vec3 place, vec3 normal, float repeat, float slant) {
+vec4 sideways(float map, vec3 place, vec3 normal, float repeat, float slant) {
     vec4 east = detail(map, vec2(place.z, slant * place.x - place.y) / repeat);
     vec4 south = detail(map, vec2(place.x, slant * place.z - place.y) / repeat + 0.4);
     // Down a face is away from the hill.
@@ -69,42 +77,44 @@ vec4 sideways(sampler2D map, vec3 place, vec3 normal, float repeat, float slant)
 // `closeness` fades the finest textures.
 Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     const vec4 NONE = vec4(0.0);
-    Grain grain = Grain(NONE.xy, NONE.xy, NONE.xy, NONE.xy, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
+    Grain grain = Grain(NONE.xy, NONE.xy, NONE.xy, NONE.xy, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
     if (!DETAIL) return grain;
 
     vec3 place = true_eye + ground * true_scale;
-    grain.broad = detail(noise, place.xz / 6144.0).zw;
-    grain.patches = detail(noise, place.zx / 768.0 + grain.broad * 0.05).zw;
+    grain.broad = noise_at(place.xz / 6144.0);
+    grain.patches = noise_at(place.zx / 768.0 + grain.broad * 0.05);
     vec3 bent = place + vec3(grain.patches.x, grain.broad.x * 3.0, grain.patches.y) * 9.0;
-    grain.rock = sideways(rock_map, bent, normal, 192.0, 0.25);
-    grain.gullies = sideways(gully_map, bent, normal, 1536.0, 0.125);
-    grain.crowns = detail(canopy_map, bent.xz / 384.0);
+    grain.rock = sideways(ROCK_MAP, bent, normal, 192.0, 0.25);
+    grain.gullies = sideways(GULLY_MAP, bent, normal, 1536.0, 0.125);
+    grain.crowns = detail(CANOPY_MAP, bent.xz / 384.0);
     // One line of the noise, laid up the cliff, gives beds of every thickness.
-    grain.strata = detail(noise, vec2(0.3, (bent.y + 0.125 * place.x + 0.25 * place.z + 60.0 * grain.broad.y) / 768.0)).wz * clamp(0.75 + 1.5 * grain.broad.y + 0.6 * grain.patches.y, 0.1, 1.3);
+    grain.strata = noise_at(vec2(0.3, (bent.y + 0.125 * place.x + 0.25 * place.z + 60.0 * grain.broad.y) / 768.0)).yx * clamp(0.75 + 1.5 * grain.broad.y + 0.6 * grain.patches.y, 0.1, 1.3);
     if (BAND == FAR) return grain;
 
     vec3 near = fine_place(ground);
-    grain.mottle = detail(noise, near.xz / 96.0 + grain.patches * 0.06).zw * closeness;
+    grain.mottle = noise_at(near.xz / 96.0 + grain.patches * 0.06) * closeness;
     if (BAND == MIDDLE) return grain;
 
     vec2 level = near.xz + grain.mottle * 0.35;
-    vec4 blocks = sideways(rock_map, near + grain.mottle.xyx, normal, 24.0, 0.25);
-    vec4 chips = sideways(rock_map, near + blocks.zwx * 0.2, normal, 3.0, 0.25);
+    vec4 blocks = sideways(ROCK_MAP, near + grain.mottle.xyx, normal, 24.0, 0.25);
+    vec4 chips = sideways(ROCK_MAP, near + blocks.zwx * 0.2, normal, 3.0, 0.25);
     grain.rock += (blocks * 0.7 + chips * 0.55) * closeness;
-    grain.grass = (detail(grass_map, level / 3.0) + detail(grass_map, level.yx / 48.0).yxzw * 0.6) * closeness;
-    grain.scree = detail(scree_map, level / 6.0) * closeness;
-    #ifndef GL_VERTEX_SHADER
+    grain.grass = (detail(GRASS_MAP, level / 3.0) + detail(GRASS_MAP, level.yx / 48.0).yxzw * 0.6) * closeness;
+    // Large stones lie over small ones.
+    vec4 large = detail(SCREE_MAP, level / 8.0), small = detail(SCREE_MAP, level.yx / 2.0).yxzw;
+    grain.scree = mix(small * vec4(1.0, 1.0, 1.2, 0.4) + vec4(0.0, 0.0, 0.4 * large.z, 0.6 * large.w), large + vec4(0.2, 0.2, 0.25, 0.0) * small, ramp(large.w - 0.12, 0.3)) * closeness;
+    grain.litter = detail(LITTER_MAP, level / 2.0) * closeness;
+#ifndef GL_VERTEX_SHADER
     // Beds are wider than they are thick, and their joints wander.
     vec3 jointed = near + vec3(blocks.z, 0.4 * blocks.w + 1.5 * grain.mottle.y, blocks.w) * 0.5 + chips.zwz * 0.06;
     float pixel = sqrt(length(cross(dFdx(near), dFdy(near))));
     vec4 slabs = as_texel(facet_at(jointed, vec3(12.0, 4.0, 12.0), pixel), 0.45, 0.2);
     vec4 lumps = as_texel(facet_at(jointed, vec3(2.0, 0.75, 2.0), pixel), 0.5, 0.2);
-    vec4 stones = as_texel(facet_at(near + chips.zwz * 0.03, vec3(0.25), pixel), 0.7, 0.4);
-    grain.broken = (slabs + lumps + vec4(0.3, 0.3, 0.15, 0.0) * stones) * closeness;
-    grain.scree = mix(grain.scree, stones + vec4(lumps.xy * 0.4, 0.0, grain.scree.w), 0.75 * closeness);
+    vec4 grit = sideways(ROCK_MAP, near.zyx, normal.zyx, 0.75, 0.25).yxzw;
+    grain.broken = (slabs + lumps + vec4(0.5, 0.5, 0.55, 0.0) * grit + vec4(0.3, 0.3, 0.35, 0.0) * chips) * closeness;
 #endif
-    grain.sand = detail(sand_map, level / 4.0) * closeness;
-    grain.snow = detail(snow_map, level / 12.0) * closeness;
+    grain.sand = detail(SAND_MAP, level / 4.0) * closeness;
+    grain.snow = (detail(SNOW_MAP, level / 8.0) + detail(SNOW_MAP, near.xz / 96.0 + grain.patches * 0.1)) * closeness;
     return grain;
 }
 
@@ -124,7 +134,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
 
     float seeming_distance = away * true_scale / zoom;
     // Gullies stand in for the relief that lies between a coarse map's samples.
-    float eroded = (0.35 + 0.65 * unmapped) * ramp(length(normal.xz) - 0.3, 0.45) / (1.0 + seeming_distance / 50000.0);
+    float eroded = (0.35 + 0.65 * unmapped * smoothstep(0.0, invented_until, seeming_distance)) * ramp(length(normal.xz) - 0.3, 0.45) / (1.0 + seeming_distance / 50000.0);
     vec4 gullies = grain.gullies * eroded, rock = grain.rock + grain.gullies * 0.55;
     float hollow = land.hollow - 0.16 * gullies.w;
     float steepness = 1.0 - normal.y;
@@ -137,8 +147,10 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
 
     if (AIRLESS) {
         // Lava has filled the lowest ground.
-        vec3 dust = REGOLITH * mix(0.55, 1.25, ramp(tile.w * true_scale + 1300.0, 2200.0)) * (1.0 + 0.1 * grain.broad.x + 0.1 * ragged + 0.35 * grain.scree.z + 0.8 * steepness - 0.3 * hollow);
-        Material bare = Material(dust, grain.scree.xy * 0.45 + grain.rock.xy * 0.16, 0.5, 0.0, 0.0);
+        float gravel = ramp(grain.mottle.x + 0.5 * grain.scree.w - 0.45, 0.8);
+        vec4 grit = grain.scree * mix(0.12, 0.8, gravel) + grain.grass * 0.16;
+        vec3 dust = REGOLITH * mix(0.55, 1.25, ramp(tile.w * true_scale + 1300.0, 2200.0)) * (1.0 + 0.1 * grain.broad.x + 0.1 * ragged + 0.5 * grit.z + 0.8 * steepness - 0.3 * hollow);
+        Material bare = Material(dust, grit.xy * 0.6 + grain.rock.xy * 0.05, 0.5, 0.0, 0.0);
         cover(bare, PALE_ROCK, rock, 1.0, 0.0, ramp(steepness + rock.w * 0.075 - 0.25, 0.08));
         return bare;
     }
@@ -149,7 +161,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged), tussocks, 0.3, 1.0 - 0.6 * alpine, 0.0);
 
     float worn = bareness * 2.2 + 0.3 * dryness + 0.2 * grain.mottle.x + 0.12 * (rock.w - grain.grass.w) - 0.68;
-    cover(top, SOIL, grain.scree * 0.4 + grain.grass * 0.4, 0.5, 0.3, 0.75 * ramp(worn, 0.25));
+    cover(top, SOIL, grain.scree * 0.6 + grain.grass * 0.5, 0.5, 0.3, 0.75 * ramp(worn, 0.25));
     float bushy = grain.patches.x * 0.3 + grain.mottle.y * 0.15 + grain.crowns.w * 0.4 + land.forest + hollow * 0.6 + steepness;
     // Sand gathers on the level, and leaves stones on the slopes.
     float sandy = ramp(0.02 - steepness + 0.025 * (grain.broad.y + ragged) + 0.08 * hollow, 0.03);
@@ -161,13 +173,14 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     float is_canopy = smoothstep(0.1, 0.6, away / trees_end);
     float wooded = land.forest / (1.0 + seeming_distance / 120000.0) + ragged * 0.22 + grain.crowns.w * 0.45;
     top.canopy = FAST ? 0.0 : land.forest * (1.0 - is_canopy);
-    float mossy = ramp(grain.mottle.y + 0.5 * grain.grass.w + 0.4 * grain.patches.x + hollow - 0.05, 0.5);
-    vec3 forest = mix(mix(LITTER, MOSS, max(mossy, 0.7 * min(seeming_distance / 300.0, 1.0))), FOREST, is_canopy) * (1.15 + 0.3 * grain.broad.y + 0.3 * ragged);
-    cover(top, forest, grain.crowns * 1.5 * is_canopy + grain.grass * 0.8, 0.8, 0.05 + 0.25 * mossy, ramp(wooded - 0.5, 0.35));
+    float mossy = ramp(grain.mottle.y + 0.3 * grain.grass.w - 0.35 * grain.litter.w + 0.4 * grain.patches.x + hollow - 0.05, 0.5);
+    vec3 leaves = LITTER * (1.0 + vec3(0.7, 0.4, 0.1) * grain.litter.z);
+    vec3 forest = mix(mix(leaves, MOSS, max(mossy, 0.7 * min(seeming_distance / 300.0, 1.0))), FOREST, is_canopy) * (1.15 + 0.3 * grain.broad.y + 0.3 * ragged);
+    cover(top, forest, grain.crowns * 1.5 * is_canopy + mix(grain.litter * 1.2, grain.grass, mossy), 0.8, 0.05 + 0.25 * mossy, ramp(wooded - 0.5, 0.35));
 
     float talus = ramp(bareness + hollow * 0.12 + grain.scree.w * 0.025 + grain.rock.w * 0.03 - 0.255, 0.06);
     talus = max(talus * ramp(alpine - 0.3, 0.6), ramp(frost + 60.0 + 120.0 * (grain.mottle.x + grain.scree.w), 260.0));
-    cover(top, SCREE * (1.0 + 0.18 * grain.patches.y), grain.scree + grain.rock * 0.25, 0.6, 0.0, talus);
+    cover(top, SCREE * (1.0 + 0.18 * grain.patches.y), grain.scree * vec4(1.2, 1.2, 1.5, 1.0) + grain.rock * 0.15, 0.6, 0.0, talus);
     if (WATER) {
         float shore = water_depth(tile.w) + 0.6 + ragged * 0.9 + grain.broad.x * 0.5 + (grain.sand.w - grain.grass.w) * 0.4;
         cover(top, SAND, grain.sand, 0.15, 0.0, ramp(shore, 0.7));
@@ -179,8 +192,8 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     // Each bed stands out or lies back, as a ledge does.
     rock.xy += normal.xz * grain.strata.y * 0.7;
     cover(top, stone, vec4(max(rock.xyz + grain.broken.xyz, vec3(-9.0, -9.0, -1.1)), rock.w), 1.0, 0.0, ramp(bareness - hollow * 0.16 + rock.w * 0.075 - 0.305, 0.04));
-    float holds_snow = 0.29 + min(altitude, 900.0) * 1.5e-4 + clamp(hollow * 0.62, -0.06, 0.12) - steepness - rock.w * 0.12 + ragged * 0.05;
-    vec4 drifts = vec4(grain.snow.xy * 0.6 + grain.rock.xy * 0.08 + gullies.xy * 0.45, grain.snow.z * 0.15, 0.0);
+    float holds_snow = 0.25 + min(altitude, 900.0) * 0.8e-4 + clamp(hollow * 0.62, -0.06, 0.16) - steepness - rock.w * 0.07 - gullies.w * 0.06 + grain.strata.y * 0.03 + ragged * 0.04 - 0.03 * grain.broken.z;
+    vec4 drifts = vec4(grain.snow.xy * 1.1 + grain.rock.xy * 0.08 + gullies.xy * 0.45, grain.snow.z * 0.8, 0.0);
     cover(top, SNOW, drifts, 0.08, 0.0, ramp(altitude - rock.w * 160.0 - gullies.w * 140.0, 40.0) * ramp(holds_snow, 0.03));
     return top;
 }

@@ -26,7 +26,9 @@ Surroundings surroundings(vec3 place, float height) {
     if (!AIRLESS) transmittance *= mix(vec3(1.0), mix(vec3(1.25, 0.8, 0.5), vec3(1.7, 1.05, 1.0), tint.a), land.aridity);
     vec3 sky = under_canopy(land.forest, height * half_size.y * true_scale) * (1.0 - hollow_strength * clamp(land.hollow * 0.9 + 0.08, 0.0, 0.45));
     vec2 dissolved = clamp((length(centre) / half_size.y / (shown + 1e-6) - 1.0) / (2.0 * DISSOLVE) + 0.5, 0.0, 1.0);
-    return Surroundings(sun_light * land.sun * unclouded(ground) * transmittance, sky * transmittance, inscatter, place, REFLECTED ? vec2(1.0, 0.0) : dissolved);
+    // Where the shadow map is too coarse or has ended, a wood is still dark below its crowns.
+    float crowded = land.forest * clamp(1.15 - height, 0.0, 1.0) * smoothstep(300.0, 2500.0, length(ground) * true_scale);
+    return Surroundings(sun_light * land.sun * unclouded(ground) * (1.0 - 0.8 * crowded) * transmittance, sky * transmittance, inscatter, place, REFLECTED ? vec2(1.0, 0.0) : dissolved);
 }
 #else
 
@@ -37,13 +39,15 @@ bool is_dissolved(Surroundings around) {
 
 // `colour` is as it is stored. Leaves are lit from behind too, and glow against the sun.
 vec3 lit_plant(Surroundings around, vec3 colour, vec3 normal, float leafiness, vec3 shadow_map_place) {
-    vec3 albedo = from_srgb(colour) * 0.85;
+    vec3 albedo = from_srgb(colour) * 0.8;
     float facing = dot(normal, to_sun), let_by = unshaded(shadow_map_place);
-    float front = max(mix(facing, 0.7 * facing + 0.3, leafiness), 0.0);
+    float front = max(mix(facing, 0.8 * facing + 0.2, leafiness), 0.0);
     float against = pow(max(dot(normalize(around.place), to_sun) * 0.5 + 0.5, 0.0), 4.0);
-    vec3 through = vec3(1.15, 1.1, 0.45) * leafiness * (0.1 * max(-facing, 0.0) + 0.75 * against);
-    vec3 sun = (front + through) * let_by + leafiness * vec3(0.07, 0.08, 0.03);
+    vec3 through = vec3(1.15, 1.1, 0.45) * leafiness * (0.08 * max(-facing, 0.0) + 0.5 * against);
+    vec3 sun = (front + through) * let_by + leafiness * vec3(0.035, 0.036, 0.016);
     vec3 sky = wall_light + mix(normal.y, 0.4 + 0.6 * normal.y, leafiness) * up_light;
-    return albedo * (around.sun * sun + around.sky * sky * 1.2) + around.inscatter;
+    // A leaf's wax mirrors a little of the sky and the sun, which is white and not green.
+    vec3 sheen = leafiness * albedo.g * (0.1 * around.sky * sky + 0.35 * around.sun * let_by * front * pow(max(dot(normal, normalize(to_sun - normalize(around.place))), 0.0), 6.0));
+    return albedo * (around.sun * sun + around.sky * sky) + sheen + around.inscatter;
 }
 #endif

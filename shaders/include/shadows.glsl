@@ -52,7 +52,7 @@ vec3 bounce_light(vec3 normal, vec3 ground_albedo, Land land) {
 
 // The share of the sky's light that reaches so many metres over a wood's floor. What the leaves let by is green.
 vec3 under_canopy(float forest, float height) {
-    return mix(vec3(1.0), vec3(0.62, 0.66, 0.4), forest * hollow_strength * clamp(1.0 - height / 14.0, 0.0, 1.0));
+    return mix(vec3(1.0), vec3(0.74, 0.68, 0.46), forest * hollow_strength * clamp(1.0 - height / 14.0, 0.0, 1.0));
 }
 
 // Where a place in the world is, as `unshaded` takes it. It is lifted toward its normal, so that a surface

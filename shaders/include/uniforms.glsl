@@ -106,6 +106,8 @@ layout(set = 1, binding = 0) uniform FrameUniforms {
     vec2 noise_shift;
     // In pixels.
     float focal_length;
+    // In true-scale metres: nearer than this, invented relief shows what `unmapped` stands for.
+    float invented_until;
 };
 
 // A place in ground space, at true scale and in numbers small enough for the finest textures.

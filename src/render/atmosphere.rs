@@ -22,8 +22,10 @@ pub const RAYLEIGH_HEIGHT: f32 = 8.0;
 pub const MIE: f32 = 7e-3;
 pub const MIE_HEIGHT: f32 = 1.2;
 const MIE_FORWARDNESS: f32 = 0.76;
-/// Spread like the air, which gives the real layer's total.
-const OZONE: Vec3 = Vec3::new(1.6e-3, 3.4e-3, 0.16e-3);
+/// The share of light that the ozone layer takes from straight above, and the layer's height and half of its depth.
+/// A low sun's long way through it is what makes twilight blue.
+const OZONE: Vec3 = Vec3::new(0.034, 0.04, 0.002);
+const OZONE_LAYER: (f32, f32) = (25.0, 10.0);
 /// As on a camera set for daylight, which takes the yellow out of a high sun.
 const WHITE_BALANCE: Vec3 = Vec3::new(0.94, 1.0, 1.08);
 const STEPS: usize = 14;
@@ -137,7 +139,7 @@ impl Medium {
     pub fn at(height: f32) -> Self {
         let (density, dust) =
             ((-height / RAYLEIGH_HEIGHT).exp(), MIE * (-height / MIE_HEIGHT).exp());
-        Self { air: RAYLEIGH * density, dust, extinction: (RAYLEIGH + OZONE) * density + dust }
+        Self { air: RAYLEIGH * density, dust, extinction: RAYLEIGH * density + dust }
     }
 }
 
@@ -157,7 +159,18 @@ pub fn transmitted(height: f32, sine: f32) -> Vec3 {
                 2.0 * grazing * (-lowest).min(20.0).exp() - upward(-sine)
             }
     };
-    (-(RAYLEIGH + OZONE) * column(RAYLEIGH_HEIGHT) - MIE * column(MIE_HEIGHT)).exp()
+    (-RAYLEIGH * column(RAYLEIGH_HEIGHT) - MIE * column(MIE_HEIGHT) - OZONE * ozone_crossed(height, sine)).exp()
+}
+
+/// How many times the ozone layer's depth a ray goes through.
+fn ozone_crossed(height: f32, sine: f32) -> f32 {
+    let ((middle, half), radius) = (OZONE_LAYER, PLANET_RADIUS + height);
+    let beyond = |from: f32, edge: f32| {
+        let lowest = radius * radius * (1.0 - sine * sine);
+        ((PLANET_RADIUS + edge.max(from)).powi(2) - lowest).max(0.0).sqrt()
+    };
+    let upward = |from: f32| (beyond(from, middle + half) - beyond(from, middle - half)) / (2.0 * half);
+    if sine >= 0.0 { upward(height) } else { 2.0 * upward(-PLANET_RADIUS) - upward(height) }
 }
 
 fn scattered(direction: Vec3, to_sun: Vec3) -> Vec3 {

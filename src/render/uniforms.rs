@@ -20,6 +20,8 @@ const TEXTURE_PERIOD: f64 = 98_304.0;
 const FINE_PERIOD: f64 = 768.0;
 /// A map with cells this wide, at true scale, holds none of the gullies that the shaders can add.
 const COARSE_CELL: f32 = 30.0;
+/// Out to this many of a map's cells, invented relief takes their place.
+const INVENTED_CELLS: f32 = 30.0;
 /// The clock wraps, so that `f32` keeps its precision. Waves and clouds repeat within it.
 const CLOCK_PERIOD: f64 = 8192.0;
 /// As near 0 as a shader can safely divide by.
@@ -91,7 +93,7 @@ crate::block! {
         to_floor: Mat4,
         noise_shift: Vec2,
         focal_length: f32,
-        padding: f32,
+        invented_until: f32,
     }
 }
 
@@ -216,7 +218,8 @@ impl Shot<'_> {
         let stretch = (ground.cell / ground.terrain.source().cell_size()).min_element() as f32;
         let trees = scenery.props.iter().find(|props| props.layer == Layer::Trees);
         let trees_end = trees.map_or(NO_DISTANCE, |trees| trees.reach());
-        let world_end = VIEW_CELLS * ground.cell.min_element();
+        let measured_cell = ground.terrain.without_relief().source().cell_size().max_element() as f32 / scenery.landscape.scale;
+ let world_end = VIEW_CELLS * ground.cell.min_element();
         FrameUniforms {
             clip_to_direction: eye.relative_to_clip.inverse(),
             to_light: scenery.shadow_map.to_light,
@@ -260,7 +263,8 @@ impl Shot<'_> {
             floor_shade: floor.as_ref().map_or(0.0, |floor| floor.shade),
             floor_size: floor.as_ref().map_or(Vec4::ONE, |floor| floor.size.extend(0.0)),
             to_floor: floor.map_or(Mat4::IDENTITY, |floor| floor.from_world),
-            unmapped: (ground.cell.max_element() as f32 / scale / COARSE_CELL).min(1.0),
+            unmapped: (measured_cell / COARSE_CELL).min(1.0),
+ invented_until: if ground.terrain.has_relief() { INVENTED_CELLS * measured_cell } else { NO_DISTANCE },
             trees_end: trees_end * scenery.landscape.scale * stretch,
             slant_bias: if scenery.lighting.filter == Filter::Anisotropic { 0.0 } else { 0.6 },
             eye_in_sun: scenery.eye_in_sun,

@@ -75,9 +75,9 @@ impl Octave {
         Self { gullies, sharpening, crags, ledges, swells, fans }
     }
 
-    /// The same, but for what it does to ground that has no ruggedness.
-    pub fn sparing_plains(self) -> Self {
-        Self { swells: 0.0, ..self }
+    /// The same for a map, whose plains must stay level, and whose survey has rounded its crags off.
+    pub fn for_map(self) -> Self {
+        Self { swells: 0.0, crags: 1.5 * self.crags, ledges: 1.5 * self.ledges, ..self }
     }
 
     /// The fields of a [`Layer`] at four samples, after this octave.

@@ -1,16 +1,15 @@
 //! The textures that never change: the user's own, and the materials.
 
-use glam::{U64Vec3, UVec2, Vec3};
+use glam::{U64Vec3, UVec2, UVec3, Vec3};
 use image::{RgbaImage, imageops};
 
 use super::imagery::VirtualTexture;
-use crate::gpu::{Binding, Filter, Gpu, Result, Sampler, StorageBuffer, Texture};
+use crate::gpu::{Binding, Filter, Gpu, Result, Sampler, StorageBuffer, Texture, TextureDesc, TextureFormat, TextureShape, TextureUpdate};
 use crate::imagery::Imagery;
+use crate::mipmap::halve;
 use crate::render::{Look, RenderOptions, shapes};
 
-/// The squares of `assets/materials.png` from the top down, by their names in `frame.glsl`.
-const MATERIALS: [&str; 7] =
-    ["grass_map", "rock_map", "scree_map", "sand_map", "snow_map", "canopy_map", "gully_map"];
+
 
 /// What gives the ground its colour.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,13 +54,10 @@ impl Pictures {
         };
         let mut tiling = Vec::new();
         if options.look == Look::Full {
-            let sheet = picture!("materials.png");
-            let side = sheet.width();
-            let square = |row| imageops::crop_imm(&sheet, 0, row * side, side, side).to_image();
-            let others = [("noise", picture!("noise.png")), ("foliage", shapes::foliage())];
-            for (name, picture) in MATERIALS.into_iter().zip((0..).map(square)).chain(others) {
+            for (name, picture) in [("noise", picture!("noise.png")), ("foliage", shapes::foliage())] {
                 tiling.push((name, Texture::new(gpu, name, &picture)?));
             }
+            tiling.extend([("materials", materials(gpu)?), ("billows", billows(gpu)?)]);
         }
         let (mean_colour, no_table) =
             (mean_colour(own), StorageBuffer::new(gpu, "no imagery", &[0])?);
@@ -87,6 +83,32 @@ impl Pictures {
             ("ImageryTable", Binding::words(table)),
         ]
     }
+}
+
+/// The picture's squares, from the top down, are the layers.
+fn materials(gpu: &Gpu) -> Result<Texture> {
+    let sheet = picture!("materials.png");
+    let (side, layers) = (sheet.width(), sheet.height() / sheet.width());
+    let (size, shape, mip_levels) = (UVec2::splat(side), TextureShape::Array(layers), side.ilog2() + 1);
+    let texture = Texture::blank(gpu, &TextureDesc { name: "materials", size, shape, mip_levels, ..Default::default() })?;
+    let levels = Vec::from_iter(std::iter::successors(Some(sheet), |larger| Some(halve(larger))).take(mip_levels as usize));
+    texture.write((0..).zip(&levels).map(|(mip_level, level)| TextureUpdate {
+        mip_level,
+        origin: UVec3::ZERO,
+        size: (size >> mip_level).extend(layers),
+        bytes: level,
+    }))?;
+    Ok(texture)
+}
+
+/// The picture's squares are the slices of a cube.
+fn billows(gpu: &Gpu) -> Result<Texture> {
+    let sheet = imageops::grayscale(&picture!("billows.png"));
+    let (size, shape) = (UVec3::splat(sheet.width()), TextureShape::Volume(sheet.width()));
+    let desc = TextureDesc { name: "billows", size: size.truncate(), shape, format: TextureFormat::R8, ..Default::default() };
+    let texture = Texture::blank(gpu, &desc)?;
+    texture.write([TextureUpdate { mip_level: 0, origin: UVec3::ZERO, size, bytes: &sheet }])?;
+    Ok(texture)
 }
 
 fn mean_colour(picture: &RgbaImage) -> Vec3 {

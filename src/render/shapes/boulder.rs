@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 use super::mesh::{ShapeMesh, ShapeVertex, Tile, face_normal};
 use super::organic::{Random, dome, shade, spiral};
 
-const STONE: [Vec3; 2] = [vec3(66.0, 66.0, 56.0), vec3(138.0, 134.0, 125.0)];
+const STONE: [Vec3; 2] = [vec3(86.0, 84.0, 72.0), vec3(152.0, 148.0, 136.0)];
 const CUTS: usize = 13;
 const CENTRE: Vec3 = vec3(0.0, 0.3, 0.0);
 

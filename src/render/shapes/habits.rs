@@ -38,8 +38,7 @@ pub(super) const SPRUCE: Habit = Habit {
     crookedness: 0.04,
     bark: Tile::Bark,
     wood: vec3(104.0, 92.0, 78.0),
-    crown_base: 0.19,
-    limbs: 150,
+    crown_base: 0.22, limbs: 120,
     reach: |up| 0.175 * (1.0 - up).powf(0.85) * (0.75 + 3.0 * up).min(1.0) + 0.008,
     limb_girth: 0.012,
     pitches: (-0.6, 0.35),
@@ -48,9 +47,8 @@ pub(super) const SPRUCE: Habit = Habit {
     droop: 0.5,
     roll: 0.7,
     twig: Tile::Bough,
-    twig_length: 0.066,
-    twig_spacing: 0.0062,
-    leaves: [vec3(40.0, 52.0, 34.0), vec3(86.0, 106.0, 62.0)],
+    twig_length: 0.058, twig_spacing: 0.0072,
+    leaves: [vec3(30.0, 38.0, 28.0), vec3(86.0, 100.0, 64.0)],
 };
 
 pub(super) const PINE: Habit = Habit {
@@ -69,30 +67,28 @@ pub(super) const PINE: Habit = Habit {
     roll: 0.9,
     twig: Tile::Tuft,
     twig_length: 0.064,
-    twig_spacing: 0.0048,
-    leaves: [vec3(46.0, 58.0, 42.0), vec3(94.0, 114.0, 76.0)],
+    twig_spacing: 0.008,
+    leaves: [vec3(38.0, 47.0, 36.0), vec3(94.0, 110.0, 78.0)],
     ..SPRUCE
 };
 
 pub(super) const OAK: Habit = Habit {
-    trunk_radius: 0.026,
+    trunk_radius: 0.023,
     trunk_top: 0.72,
     crookedness: 0.26,
     bark: Tile::Bark,
     wood: vec3(104.0, 98.0, 84.0),
-    crown_base: 0.22,
-    limbs: 26,
+    crown_base: 0.3, limbs: 22,
     reach: |up| 0.37 - 0.12 * up,
     limb_girth: 0.034,
-    pitches: (0.1, 1.2),
+    pitches: (0.22, 1.2),
     rise: 0.25,
     boughs: 6,
     droop: 0.12,
     roll: 1.2,
     twig: Tile::Spray,
-    twig_length: 0.105,
-    twig_spacing: 0.0095,
-    leaves: [vec3(48.0, 64.0, 28.0), vec3(104.0, 124.0, 54.0)],
+    twig_length: 0.085, twig_spacing: 0.0135,
+    leaves: [vec3(40.0, 50.0, 27.0), vec3(100.0, 114.0, 58.0)],
 };
 
 pub(super) const BIRCH: Habit = Habit {
@@ -100,7 +96,7 @@ pub(super) const BIRCH: Habit = Habit {
     trunk_top: 0.9,
     crookedness: 0.15,
     bark: Tile::BirchBark,
-    wood: vec3(178.0, 176.0, 164.0),
+    wood: vec3(166.0, 162.0, 148.0),
     crown_base: 0.25,
     limbs: 36,
     reach: |up| 0.26 * (1.0 - 0.8 * up * up).sqrt() * (0.75 + up).min(1.0),
@@ -111,9 +107,8 @@ pub(super) const BIRCH: Habit = Habit {
     droop: 1.0,
     roll: 1.5,
     twig: Tile::Sprig,
-    twig_length: 0.085,
-    twig_spacing: 0.0068,
-    leaves: [vec3(66.0, 82.0, 34.0), vec3(122.0, 138.0, 60.0)],
+    twig_length: 0.075, twig_spacing: 0.0115,
+    leaves: [vec3(56.0, 68.0, 34.0), vec3(118.0, 130.0, 66.0)],
 };
 
 pub(super) const SAPLING: Habit = Habit {
@@ -124,7 +119,7 @@ pub(super) const SAPLING: Habit = Habit {
     droop: 0.1,
     twig_length: 0.3,
     twig_spacing: 0.04,
-    leaves: [vec3(52.0, 68.0, 38.0), vec3(96.0, 122.0, 62.0)],
+    leaves: [vec3(40.0, 52.0, 34.0), vec3(92.0, 110.0, 64.0)],
     ..SPRUCE
 };
 
@@ -139,7 +134,6 @@ pub(super) const SHRUB: Habit = Habit {
     boughs: 0,
     droop: -0.1,
     twig: Tile::Sprig,
-    twig_length: 0.42,
-    twig_spacing: 0.055,
+    twig_length: 0.36, twig_spacing: 0.06,
     ..OAK
 };

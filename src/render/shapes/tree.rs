@@ -9,7 +9,7 @@ use super::mesh::{ShapeMesh, ShapeVertex};
 use super::organic::{GOLDEN_TURN, Random, add_card, add_stem, compass, shade};
 
 /// The coarser mesh has one twig in this many.
-const THINNING: usize = 5;
+const THINNING: usize = 3;
 const TRUNK_STEPS: usize = 16;
 const LIMB_STEPS: usize = 4;
 const BOUGH_STEPS: usize = 2;
@@ -61,7 +61,7 @@ pub(super) fn tree(habit: &Habit, is_fine: bool) -> ShapeMesh {
     let mut mesh = ShapeMesh::default();
     // The outermost twigs come first, so that they hide the rest before those are shaded.
     let (every, size) =
-        if is_fine { (1, 1.0) } else { (THINNING, 0.88 * (THINNING as f32).sqrt()) };
+        if is_fine { (1, 1.0) } else { (THINNING, 0.95 * (THINNING as f32).sqrt()) };
     let mut twigs = Vec::from_iter(growth.twigs.iter().step_by(every));
     twigs.sort_by(|a, b| b.light.total_cmp(&a.light));
     for twig in twigs {

@@ -9,7 +9,7 @@ use super::organic::{GOLDEN_TURN, Random, add_card, add_stem, compass, shade};
 /// Fronds that arch out from one root.
 pub(super) fn fern() -> ShapeMesh {
     const FRONDS: usize = 13;
-    const GREENS: [Vec3; 2] = [vec3(50.0, 68.0, 30.0), vec3(108.0, 134.0, 58.0)];
+    const GREENS: [Vec3; 2] = [vec3(42.0, 54.0, 28.0), vec3(102.0, 118.0, 58.0)];
     let (mut mesh, random) = (ShapeMesh::default(), &mut Random(4));
     for frond in 0..FRONDS {
         let (outward, age) = (compass(frond as f32 * GOLDEN_TURN), frond as f32 / FRONDS as f32);
@@ -18,7 +18,7 @@ pub(super) fn fern() -> ShapeMesh {
             outward * reach * along.powf(1.4)
                 + Vec3::Y * (top * (along * (1.9 + 0.5 * age)).sin() - 0.05)
         });
-        let across = (Vec3::Y.cross(outward) + Vec3::Y * random.range(-0.3, 0.3)) * 0.26;
+        let across = (Vec3::Y.cross(outward) + Vec3::Y * random.range(-0.3, 0.3)) * 0.19;
         let light = random.range(0.8, 1.1);
         let vertex = |place, along: f32| {
             ShapeVertex::new(
