@@ -3,7 +3,7 @@
 
 const int CLOUD_STEPS = REFLECTED ? 14 : 32;
 // The most density that `cloud_puffs` adds or takes away.
-const float PUFFINESS = 0.2;
+const float PUFFINESS = 0.15;
 
 // A cloud has a flat base, and narrows toward its top.
 float cloud_body(vec2 place, float up, float cover, float blur) {
@@ -13,8 +13,8 @@ float cloud_body(vec2 place, float up, float cover, float blur) {
 // Heaps on heaps. The finer ones are left out where they would be too small to see.
 float cloud_puffs(vec2 place, float up, float blur) {
     vec3 point = vec3(place.x, up * CLOUD_DEPTH / CLOUD_PERIOD, place.y);
-    float puffs = textureLod(billows, point * 48.0, 0.0).r - 0.5;
-    if (blur < -2.0) puffs += (textureLod(billows, point * 190.0, 0.0).r - 0.5) * 0.4 * min(-2.0 - blur, 1.0);
+    float puffs = textureLod(billows, point * 29.0, 0.0).r - 0.5;
+    if (blur < -1.5) puffs += (textureLod(billows, point.zxy * 131.0, 0.0).r - 0.5) * 0.45 * min(-1.5 - blur, 1.0);
     return 2.0 * puffs * PUFFINESS;
 }
 
@@ -70,7 +70,7 @@ vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
         float in_the_way = max(close_by, 0.0) + 0.9 * max(cloud_body(place + aside, up + sunward.y, cover, blur) + 0.03, 0.0);
         float lit = (0.8 * exp(-13.0 * in_the_way) + 0.2 * exp(-2.5 * in_the_way)) * mix(0.55, 1.0, ramp(up - 0.15, 0.3));
         // One that the eye is in is only a mist, so that there is always a view.
-        float stopped = clear * (1.0 - exp(-0.075 * mean * min(stride, 170.0) * clamp(away / 1500.0, 0.05, 1.0)));
+        float stopped = clear * (1.0 - exp(-0.06 * mean * min(stride, 170.0) * clamp(away / 1500.0, 0.05, 1.0)));
         vec3 light = sun_light * (0.035 + 0.06 * up + 0.75 * lit * glow) + sky_light * (1.05 + 0.5 * up);
         sum += vec4(light, 1.0) * stopped * exp(-away / 70000.0) * ramp(0.85 * LONGEST + span.x - away, 0.3 * LONGEST);
         clear -= stopped;

@@ -2,17 +2,17 @@
 
 #include "facets.glsl"
 
-const vec3 LUSH_GRASS = vec3(0.054, 0.096, 0.022);
+const vec3 LUSH_GRASS = vec3(0.056, 0.09, 0.024);
 const vec3 DRY_GRASS = vec3(0.155, 0.142, 0.054);
 const vec3 TUNDRA = vec3(0.125, 0.105, 0.055);
 const vec3 SOIL = vec3(0.14, 0.108, 0.068);
 const vec3 SCRUB = vec3(0.036, 0.056, 0.02);
 const vec3 FOREST = vec3(0.022, 0.041, 0.014);
 const vec3 LITTER = vec3(0.088, 0.06, 0.032);
-const vec3 MOSS = vec3(0.04, 0.066, 0.016);
+const vec3 MOSS = vec3(0.042, 0.058, 0.018);
 const vec3 DARK_ROCK = vec3(0.068, 0.07, 0.068);
-const vec3 PALE_ROCK = vec3(0.2, 0.195, 0.162);
-const vec3 SCREE = vec3(0.155, 0.15, 0.132);
+const vec3 PALE_ROCK = vec3(0.19, 0.178, 0.15);
+const vec3 SCREE = vec3(0.142, 0.135, 0.118);
 const vec3 SAND = vec3(0.235, 0.21, 0.15);
 const vec3 DUNE = vec3(0.34, 0.235, 0.125);
 const vec3 DESERT_PAVEMENT = vec3(0.2, 0.13, 0.075);
@@ -40,7 +40,9 @@ struct Grain {
     vec2 broad, patches, mottle;
     // A bed of rock's brightness and its lean.
     vec2 strata;
-    vec4 rock, broken, gullies, crowns, grass, scree, sand, snow, litter;
+    // Heights of small, scattered things.
+    float tufts;
+    vec4 rock, broken, gullies, crowns, grass, scree, sand, snow, litter, dunes;
 };
 
 // The bias for the mip level. Without an anisotropic filter, ground that is seen at a slant needs one.
@@ -77,7 +79,7 @@ vec4 sideways(float map, vec3 place, vec3 normal, float repeat, float slant) {
 // `closeness` fades the finest textures.
 Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     const vec4 NONE = vec4(0.0);
-    Grain grain = Grain(NONE.xy, NONE.xy, NONE.xy, NONE.xy, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
+    Grain grain = Grain(NONE.xy, NONE.xy, NONE.xy, NONE.xy, 0.0, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
     if (!DETAIL) return grain;
 
     vec3 place = true_eye + ground * true_scale;
@@ -89,11 +91,13 @@ Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     grain.crowns = detail(CANOPY_MAP, bent.xz / 384.0);
     // One line of the noise, laid up the cliff, gives beds of every thickness.
     grain.strata = noise_at(vec2(0.3, (bent.y + 0.125 * place.x + 0.25 * place.z + 60.0 * grain.broad.y) / 768.0)).yx * clamp(0.75 + 1.5 * grain.broad.y + 0.6 * grain.patches.y, 0.1, 1.3);
+    grain.dunes = land.aridity * detail(SAND_MAP, bent.xz / 384.0) * vec4(1.1, 1.1, 0.2, 0.0);
     if (BAND == FAR) return grain;
 
     vec3 near = fine_place(ground);
     grain.mottle = noise_at(near.xz / 96.0 + grain.patches * 0.06) * closeness;
     if (BAND == MIDDLE) return grain;
+    grain.tufts = detail(CANOPY_MAP, near.zx / 96.0 + grain.patches * 0.03).w;
 
     vec2 level = near.xz + grain.mottle * 0.35;
     vec4 blocks = sideways(ROCK_MAP, near + grain.mottle.xyx, normal, 24.0, 0.25);
@@ -101,8 +105,8 @@ Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     grain.rock += (blocks * 0.7 + chips * 0.55) * closeness;
     grain.grass = (detail(GRASS_MAP, level / 3.0) + detail(GRASS_MAP, level.yx / 48.0).yxzw * 0.6) * closeness;
     // Large stones lie over small ones.
-    vec4 large = detail(SCREE_MAP, level / 8.0), small = detail(SCREE_MAP, level.yx / 2.0).yxzw;
-    grain.scree = mix(small * vec4(1.0, 1.0, 1.2, 0.4) + vec4(0.0, 0.0, 0.4 * large.z, 0.6 * large.w), large + vec4(0.2, 0.2, 0.25, 0.0) * small, ramp(large.w - 0.12, 0.3)) * closeness;
+    vec4 large = detail(SCREE_MAP, level / 6.0), small = detail(SCREE_MAP, level.yx / 1.5).yxzw;
+    grain.scree = mix(small * vec4(1.0, 1.0, 1.2, 0.4) + vec4(0.0, 0.0, 0.4 * large.z, 0.6 * large.w), large + vec4(0.3, 0.3, 0.45, 0.0) * small, ramp(large.w - 0.12, 0.3)) * closeness;
     grain.litter = detail(LITTER_MAP, level / 2.0) * closeness;
 #ifndef GL_VERTEX_SHADER
     // Beds are wider than they are thick, and their joints wander.
@@ -158,16 +162,18 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     float dryness = 0.36 + grain.broad.x * 0.24 + grain.patches.y * 0.22 + grain.mottle.y * 0.25 + alpine * 0.3 + land.aridity * 2.0 - hollow;
     vec3 meadow = mix(mix(LUSH_GRASS, DRY_GRASS, clamp(dryness, 0.0, 1.0)), TUNDRA, alpine * alpine * 0.8);
     vec2 tussocks = grain.grass.xy * 0.7 + grain.rock.xy * (0.1 + 0.2 * alpine);
-    Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged), tussocks, 0.3, 1.0 - 0.6 * alpine, 0.0);
+    Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged - 0.22 * grain.tufts * (0.6 + grain.mottle.x)), tussocks, 0.3, 1.0 - 0.6 * alpine, 0.0);
 
     float worn = bareness * 2.2 + 0.3 * dryness + 0.2 * grain.mottle.x + 0.12 * (rock.w - grain.grass.w) - 0.68;
     cover(top, SOIL, grain.scree * 0.6 + grain.grass * 0.5, 0.5, 0.3, 0.75 * ramp(worn, 0.25));
     float bushy = grain.patches.x * 0.3 + grain.mottle.y * 0.15 + grain.crowns.w * 0.4 + land.forest + hollow * 0.6 + steepness;
     // Sand gathers on the level, and leaves stones on the slopes.
-    float sandy = ramp(0.02 - steepness + 0.025 * (grain.broad.y + ragged) + 0.08 * hollow, 0.03);
-    vec4 desert = mix(grain.scree * 0.6 + grain.rock * 0.15, grain.sand, sandy);
+    float sandy = ramp(0.02 - steepness + 0.025 * (grain.broad.y + ragged - 0.5 * grain.scree.w) + 0.08 * hollow, 0.012);
+    vec4 desert = mix(grain.scree * 0.8 + grain.rock * 0.12, grain.sand + grain.dunes, sandy);
     cover(top, mix(DESERT_PAVEMENT, DUNE, sandy) * (1.0 + 0.12 * ragged), desert, 0.35, 0.0, arid);
-    cover(top, SCRUB * (1.0 + arid), grain.crowns * 0.6 + grain.grass, 0.5, 1.0, 0.8 * ramp(bushy - 0.42 - 0.6 * alpine * alpine - 0.45 * arid, 0.25));
+    cover(top, SCRUB, grain.crowns * 0.6 + grain.grass, 0.5, 1.0, 0.8 * ramp(bushy - 0.42 - 0.6 * alpine * alpine, 0.25) * (1.0 - arid));
+    // In a desert, bushes are dots.
+    cover(top, SCRUB * vec3(1.8, 1.1, 1.2), grain.grass, 0.5, 0.6, arid * (1.0 - sandy) * ramp(grain.tufts + 0.15 * ragged + 0.3 * hollow - 0.55, 0.2) * min(seeming_distance / 80.0, 0.85));
 
     // Near the eye there are real trees, and from very far off woods would hide the lie of the land.
     float is_canopy = smoothstep(0.1, 0.6, away / trees_end);
@@ -180,7 +186,9 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
 
     float talus = ramp(bareness + hollow * 0.12 + grain.scree.w * 0.025 + grain.rock.w * 0.03 - 0.255, 0.06);
     talus = max(talus * ramp(alpine - 0.3, 0.6), ramp(frost + 60.0 + 120.0 * (grain.mottle.x + grain.scree.w), 260.0));
-    cover(top, SCREE * (1.0 + 0.18 * grain.patches.y), grain.scree * vec4(1.2, 1.2, 1.5, 1.0) + grain.rock * 0.15, 0.6, 0.0, talus);
+    // Close up, each stone either shows or doesn't.
+    talus = mix(talus, ramp(talus * 2.0 - 1.0 + 0.9 * grain.scree.w, 0.25), min(length(grain.scree.xyz) * 4.0, 1.0));
+    cover(top, SCREE * (1.0 + 0.18 * grain.patches.y), grain.scree * vec4(1.3, 1.3, 1.7, 1.0) + grain.rock * 0.15, 0.6, 0.0, talus);
     if (WATER) {
         float shore = water_depth(tile.w) + 0.6 + ragged * 0.9 + grain.broad.x * 0.5 + (grain.sand.w - grain.grass.w) * 0.4;
         cover(top, SAND, grain.sand, 0.15, 0.0, ramp(shore, 0.7));

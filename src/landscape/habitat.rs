@@ -62,9 +62,8 @@ impl Habitat {
             f32::from(!self.is_airless) * (1.0 + self.below_tree_line / SHRUB_BELT).clamp(0.0, 1.0);
         let barren = (-self.below_tree_line / 500.0).clamp(0.0, 1.0).max(0.4 * self.aridity);
         let scrub =
-            thin * (0.05 * shade + 0.1 * edge + 0.004 + 0.05 * self.aridity + 0.12 * barren);
-        let stony =
-            (0.012 + 0.05 * self.slope + barren * (0.15 + 0.6 * self.slope)) * (0.3 + thick);
+            thin * (0.05 * shade + 0.1 * edge + 0.004 + 0.09 * self.aridity + 0.12 * barren);
+        let stony = (0.012 + 0.05 * self.slope + barren * (0.2 + 1.3 * self.slope)) * (0.3 + thick);
         let chances = [
             (Species::Stones, stony, 0.1 + 0.4 * size.powi(3)),
             (Species::Shrub, alive * scrub, (0.7 + 1.3 * size * size) * (1.0 - 0.6 * barren)),

@@ -24,7 +24,7 @@ pub const MIE_HEIGHT: f32 = 1.2;
 const MIE_FORWARDNESS: f32 = 0.76;
 /// The share of light that the ozone layer takes from straight above, and the layer's height and half of its depth.
 /// A low sun's long way through it is what makes twilight blue.
-const OZONE: Vec3 = Vec3::new(0.034, 0.04, 0.002);
+const OZONE: Vec3 = Vec3::new(0.046, 0.037, 0.002);
 const OZONE_LAYER: (f32, f32) = (25.0, 10.0);
 /// As on a camera set for daylight, which takes the yellow out of a high sun.
 const WHITE_BALANCE: Vec3 = Vec3::new(0.94, 1.0, 1.08);
@@ -159,7 +159,10 @@ pub fn transmitted(height: f32, sine: f32) -> Vec3 {
                 2.0 * grazing * (-lowest).min(20.0).exp() - upward(-sine)
             }
     };
-    (-RAYLEIGH * column(RAYLEIGH_HEIGHT) - MIE * column(MIE_HEIGHT) - OZONE * ozone_crossed(height, sine)).exp()
+    (-RAYLEIGH * column(RAYLEIGH_HEIGHT)
+        - MIE * column(MIE_HEIGHT)
+        - OZONE * ozone_crossed(height, sine))
+    .exp()
 }
 
 /// How many times the ozone layer's depth a ray goes through.
@@ -169,7 +172,8 @@ fn ozone_crossed(height: f32, sine: f32) -> f32 {
         let lowest = radius * radius * (1.0 - sine * sine);
         ((PLANET_RADIUS + edge.max(from)).powi(2) - lowest).max(0.0).sqrt()
     };
-    let upward = |from: f32| (beyond(from, middle + half) - beyond(from, middle - half)) / (2.0 * half);
+    let upward =
+        |from: f32| (beyond(from, middle + half) - beyond(from, middle - half)) / (2.0 * half);
     if sine >= 0.0 { upward(height) } else { 2.0 * upward(-PLANET_RADIUS) - upward(height) }
 }
 

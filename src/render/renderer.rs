@@ -385,6 +385,10 @@ impl Renderer {
             self.flare = Some(Flare::new(canvas)?);
         }
         if let Some(flare) = &mut self.flare {
+            flare.look_through(
+                &self.gpu,
+                self.passes.post.as_ref().map(|post| &post.world.textures()[1]),
+            )?;
             let (pages, to_sun) = (&selection.pages, eye.to_sun(fixed_sun));
             let visible_share =
                 || pages.visible_share(&eye.frame, eye.in_ground(to_sun), SUN_RADIUS, SUN_SLICES);

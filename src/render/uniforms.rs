@@ -218,8 +218,10 @@ impl Shot<'_> {
         let stretch = (ground.cell / ground.terrain.source().cell_size()).min_element() as f32;
         let trees = scenery.props.iter().find(|props| props.layer == Layer::Trees);
         let trees_end = trees.map_or(NO_DISTANCE, |trees| trees.reach());
-        let measured_cell = ground.terrain.without_relief().source().cell_size().max_element() as f32 / scenery.landscape.scale;
- let world_end = VIEW_CELLS * ground.cell.min_element();
+        let measured_cell = ground.terrain.without_relief().source().cell_size().max_element()
+            as f32
+            / scenery.landscape.scale;
+        let world_end = VIEW_CELLS * ground.cell.min_element();
         FrameUniforms {
             clip_to_direction: eye.relative_to_clip.inverse(),
             to_light: scenery.shadow_map.to_light,
@@ -264,7 +266,11 @@ impl Shot<'_> {
             floor_size: floor.as_ref().map_or(Vec4::ONE, |floor| floor.size.extend(0.0)),
             to_floor: floor.map_or(Mat4::IDENTITY, |floor| floor.from_world),
             unmapped: (measured_cell / COARSE_CELL).min(1.0),
- invented_until: if ground.terrain.has_relief() { INVENTED_CELLS * measured_cell } else { NO_DISTANCE },
+            invented_until: if ground.terrain.has_relief() {
+                INVENTED_CELLS * measured_cell
+            } else {
+                NO_DISTANCE
+            },
             trees_end: trees_end * scenery.landscape.scale * stretch,
             slant_bias: if scenery.lighting.filter == Filter::Anisotropic { 0.0 } else { 0.6 },
             eye_in_sun: scenery.eye_in_sun,

@@ -41,6 +41,20 @@ fn a_run_over_hills_keeps_its_pace_and_its_feet_on_the_ground() {
 }
 
 #[test]
+fn the_walker_stands_on_invented_relief() {
+    let measured = map((60, 60), (80.0, 80.0), |x, z| 0.4 * x + 30.0 * (z / 150.0).sin());
+    let invented = measured.clone().with_relief();
+    let (mut world, mut furthest_from_measured) =
+        (walker(&invented, DVec3::splat(2000.0)), 0.0_f64);
+    run(&mut world, 30.0, Controls { heading: DVec3::Z, ..EAST }, |world| {
+        assert_near(eye_height(world, &invented), 1.8, 0.25);
+        furthest_from_measured =
+            furthest_from_measured.max((eye_height(world, &measured) - 1.8).abs());
+    });
+    assert!(furthest_from_measured > 1.0, "{furthest_from_measured}");
+}
+
+#[test]
 fn the_walker_stands_still_on_a_slope_and_jumps() {
     let slope = endless(|x, z| x * 0.5 + z * 0.3);
     let mut world = walker(&slope, DVec3::ZERO);

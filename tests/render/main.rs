@@ -8,6 +8,7 @@ mod commands;
 mod curvature;
 mod digits;
 mod endless;
+mod eye_level;
 #[path = "../formats/fixtures.rs"]
 mod fixtures;
 mod flare;
@@ -27,8 +28,10 @@ mod overlays;
 mod placement;
 mod places;
 mod referee;
+mod relief;
 mod rig;
 mod streaming;
+mod temporal;
 #[path = "../gpu/validation.rs"]
 mod validation;
 mod water;

@@ -4,12 +4,13 @@ use glam::{U64Vec3, UVec2, UVec3, Vec3};
 use image::{RgbaImage, imageops};
 
 use super::imagery::VirtualTexture;
-use crate::gpu::{Binding, Filter, Gpu, Result, Sampler, StorageBuffer, Texture, TextureDesc, TextureFormat, TextureShape, TextureUpdate};
+use crate::gpu::{
+    Binding, Filter, Gpu, Result, Sampler, StorageBuffer, Texture, TextureDesc, TextureFormat,
+    TextureShape, TextureUpdate,
+};
 use crate::imagery::Imagery;
 use crate::mipmap::halve;
 use crate::render::{Look, RenderOptions, shapes};
-
-
 
 /// What gives the ground its colour.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,7 +55,9 @@ impl Pictures {
         };
         let mut tiling = Vec::new();
         if options.look == Look::Full {
-            for (name, picture) in [("noise", picture!("noise.png")), ("foliage", shapes::foliage())] {
+            for (name, picture) in
+                [("noise", picture!("noise.png")), ("foliage", shapes::foliage())]
+            {
                 tiling.push((name, Texture::new(gpu, name, &picture)?));
             }
             tiling.extend([("materials", materials(gpu)?), ("billows", billows(gpu)?)]);
@@ -89,9 +92,15 @@ impl Pictures {
 fn materials(gpu: &Gpu) -> Result<Texture> {
     let sheet = picture!("materials.png");
     let (side, layers) = (sheet.width(), sheet.height() / sheet.width());
-    let (size, shape, mip_levels) = (UVec2::splat(side), TextureShape::Array(layers), side.ilog2() + 1);
-    let texture = Texture::blank(gpu, &TextureDesc { name: "materials", size, shape, mip_levels, ..Default::default() })?;
-    let levels = Vec::from_iter(std::iter::successors(Some(sheet), |larger| Some(halve(larger))).take(mip_levels as usize));
+    let (size, shape, mip_levels) =
+        (UVec2::splat(side), TextureShape::Array(layers), side.ilog2() + 1);
+    let texture = Texture::blank(
+        gpu,
+        &TextureDesc { name: "materials", size, shape, mip_levels, ..Default::default() },
+    )?;
+    let levels = Vec::from_iter(
+        std::iter::successors(Some(sheet), |larger| Some(halve(larger))).take(mip_levels as usize),
+    );
     texture.write((0..).zip(&levels).map(|(mip_level, level)| TextureUpdate {
         mip_level,
         origin: UVec3::ZERO,
@@ -105,7 +114,13 @@ fn materials(gpu: &Gpu) -> Result<Texture> {
 fn billows(gpu: &Gpu) -> Result<Texture> {
     let sheet = imageops::grayscale(&picture!("billows.png"));
     let (size, shape) = (UVec3::splat(sheet.width()), TextureShape::Volume(sheet.width()));
-    let desc = TextureDesc { name: "billows", size: size.truncate(), shape, format: TextureFormat::R8, ..Default::default() };
+    let desc = TextureDesc {
+        name: "billows",
+        size: size.truncate(),
+        shape,
+        format: TextureFormat::R8,
+        ..Default::default()
+    };
     let texture = Texture::blank(gpu, &desc)?;
     texture.write([TextureUpdate { mip_level: 0, origin: UVec3::ZERO, size, bytes: &sheet }])?;
     Ok(texture)

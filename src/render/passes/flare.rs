@@ -1,11 +1,12 @@
 //! The lens flare: 17 sprites on the line from the sun through the centre of the picture.
 
-use glam::{UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{UVec2, Vec2, Vec3, Vec4Swizzles};
+use image::RgbaImage;
 
 use crate::Camera;
 use crate::gpu::{
-    Binding, Bindings, Blend, Canvas, Declaration, Depth, Filter, Pass, Pipeline, PipelineDesc,
-    Rate, Result, Sampler, Texture, Topology,
+    Binding, Bindings, Blend, Canvas, Declaration, Depth, Filter, Gpu, Pass, Pipeline,
+    PipelineDesc, Rate, Result, Sampler, Texture, Topology,
 };
 
 /// The tiles of `assets/flare.png`.
@@ -44,9 +45,11 @@ const SPRITES: [(Kind, f32, f32, [f32; 3]); 17] = [
 crate::vertex! {
     struct Sprite {
         /// Centre and half size, in clip space.
-        rectangle: Vec4 => Float4 as Position,
+        rectangle: [f32; 4] => Float4 as Position,
         colour: Vec3 => Float3 as Colour,
         tile: u32 => UInt as TexCoord,
+        /// In clip space too.
+        sun: Vec2 => Float2 as Position[1],
     }
 }
 
@@ -55,6 +58,11 @@ crate::vertex! {
 pub struct Flare {
     additive: Pipeline,
     alpha: Pipeline,
+    sprites: Texture,
+    /// The depths that hide it, and one texel that hides nothing.
+    depths: Texture,
+    open_sky: Texture,
+    bindings: Bindings,
     /// `None` before the first update, which settles at once.
     intensity: Option<f32>,
     /// In clip space; `None` behind the camera.
@@ -65,10 +73,8 @@ impl Flare {
     /// Makes its pipelines.
     pub fn new(canvas: &Canvas) -> Result<Self> {
         let sprites = Texture::new(canvas.gpu(), "flare sprites", &picture!("flare.png"))?;
-        let bindings = Bindings::new(
-            canvas.gpu(),
-            &[Binding::texture(&sprites, Sampler::clamped(Filter::Bilinear))],
-        )?;
+        let open_sky = Texture::new(canvas.gpu(), "open sky", &RgbaImage::new(1, 1))?;
+        let bindings = bindings(canvas.gpu(), &sprites, &open_sky)?;
         let create = |name, blend| {
             let desc = PipelineDesc {
                 name,
@@ -85,7 +91,29 @@ impl Flare {
         };
         let (additive, alpha) =
             (create("additive flare", Blend::Additive)?, create("alpha flare", Blend::Alpha)?);
-        Ok(Self { additive, alpha, intensity: None, sun: None })
+        Ok(Self {
+            additive,
+            alpha,
+            sprites,
+            depths: open_sky.clone(),
+            open_sky,
+            bindings,
+            intensity: None,
+            sun: None,
+        })
+    }
+
+    /// Lets whatever is in a picture's depth hide it too, such as a tree.
+    pub(in crate::render) fn look_through(
+        &mut self,
+        gpu: &Gpu,
+        depths: Option<&Texture>,
+    ) -> Result<()> {
+        let depths = depths.unwrap_or(&self.open_sky);
+        if depths.raw() != self.depths.raw() {
+            (self.bindings, self.depths) = (bindings(gpu, &self.sprites, depths)?, depths.clone());
+        }
+        Ok(())
     }
 
     /// Lets time pass. `visible_share` is asked, only if it matters, how much of the sun shows.
@@ -116,16 +144,23 @@ impl Flare {
         let Some(sun) = self.sun.filter(|_| intensity > 1.0 / 512.0) else { return Ok(()) };
         let aspect = pass.size().x as f32 / pass.size().y as f32;
         let sprites = SPRITES.map(|(kind, place, width, tint)| Sprite {
-            rectangle: (sun * place).extend(width / aspect).extend(width),
+            rectangle: (sun * place).extend(width / aspect).extend(width).into(),
             colour: Vec3::from(tint)
                 * sun_colour
                 * intensity.powi(if matches!(kind, Kind::Sun | Kind::Glow) { 1 } else { 2 }),
             tile: kind as u32,
+            sun,
         });
         pass.pipeline(if blend == Blend::Alpha { &self.alpha } else { &self.additive })?;
+        pass.bindings(&self.bindings)?;
         pass.vertex_slice(0, &sprites)?;
         pass.draw(0..4, 0..sprites.len() as u32)
     }
+}
+
+fn bindings(gpu: &Gpu, sprites: &Texture, depths: &Texture) -> Result<Bindings> {
+    let filtered = Binding::texture(sprites, Sampler::clamped(Filter::Bilinear));
+    Bindings::new(gpu, &[filtered, Binding::texture(depths, Sampler::clamped(Filter::Nearest))])
 }
 
 /// Full within height / 1.75 of the centre, in any direction, and gone at twice that.

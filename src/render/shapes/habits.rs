@@ -38,7 +38,8 @@ pub(super) const SPRUCE: Habit = Habit {
     crookedness: 0.04,
     bark: Tile::Bark,
     wood: vec3(104.0, 92.0, 78.0),
-    crown_base: 0.22, limbs: 120,
+    crown_base: 0.22,
+    limbs: 120,
     reach: |up| 0.175 * (1.0 - up).powf(0.85) * (0.75 + 3.0 * up).min(1.0) + 0.008,
     limb_girth: 0.012,
     pitches: (-0.6, 0.35),
@@ -47,7 +48,8 @@ pub(super) const SPRUCE: Habit = Habit {
     droop: 0.5,
     roll: 0.7,
     twig: Tile::Bough,
-    twig_length: 0.058, twig_spacing: 0.0072,
+    twig_length: 0.058,
+    twig_spacing: 0.0072,
     leaves: [vec3(30.0, 38.0, 28.0), vec3(86.0, 100.0, 64.0)],
 };
 
@@ -78,7 +80,8 @@ pub(super) const OAK: Habit = Habit {
     crookedness: 0.26,
     bark: Tile::Bark,
     wood: vec3(104.0, 98.0, 84.0),
-    crown_base: 0.3, limbs: 22,
+    crown_base: 0.3,
+    limbs: 22,
     reach: |up| 0.37 - 0.12 * up,
     limb_girth: 0.034,
     pitches: (0.22, 1.2),
@@ -87,7 +90,8 @@ pub(super) const OAK: Habit = Habit {
     droop: 0.12,
     roll: 1.2,
     twig: Tile::Spray,
-    twig_length: 0.085, twig_spacing: 0.0135,
+    twig_length: 0.085,
+    twig_spacing: 0.0135,
     leaves: [vec3(40.0, 50.0, 27.0), vec3(100.0, 114.0, 58.0)],
 };
 
@@ -107,7 +111,8 @@ pub(super) const BIRCH: Habit = Habit {
     droop: 1.0,
     roll: 1.5,
     twig: Tile::Sprig,
-    twig_length: 0.075, twig_spacing: 0.0115,
+    twig_length: 0.075,
+    twig_spacing: 0.0115,
     leaves: [vec3(56.0, 68.0, 34.0), vec3(118.0, 130.0, 66.0)],
 };
 
@@ -134,6 +139,7 @@ pub(super) const SHRUB: Habit = Habit {
     boughs: 0,
     droop: -0.1,
     twig: Tile::Sprig,
-    twig_length: 0.36, twig_spacing: 0.06,
+    twig_length: 0.36,
+    twig_spacing: 0.06,
     ..OAK
 };

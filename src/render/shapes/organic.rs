@@ -97,8 +97,8 @@ pub(super) fn add_card(
     mesh.add(rungs, (0..spine.len() - 1).flat_map(|rung| halves(2 * rung)));
 }
 
-/// Adds a round stem through points, each with its radius and its colour. The bark is mirrored from
-/// side to side and from ring to ring, so that it has no seams.
+/// Adds a round stem through points, each with its radius and its colour. The bark goes once round each
+/// length of it, from a different side each time, so that it doesn't seem to repeat.
 pub(super) fn add_stem(
     mesh: &mut ShapeMesh,
     bark: Tile,
@@ -106,20 +106,27 @@ pub(super) fn add_stem(
     sides: usize,
 ) {
     let (last, mut across) = (rings.len() - 1, Vec3::new(0.6, 0.1, 0.8));
-    let mut vertices = Vec::new();
-    for (ring, &(centre, radius, colour)) in rings.iter().enumerate() {
+    let frames = Vec::from_iter((0..=last).map(|ring| {
         let axis = (rings[(ring + 1).min(last)].0 - rings[ring.saturating_sub(1)].0).normalize();
         across = across.reject_from(axis).normalize();
-        vertices.extend((0..sides).map(|side| {
-            let turns = side as f32 / sides as f32;
-            let outward = Quat::from_axis_angle(axis, turns * TAU) * across;
+        (axis, across)
+    }));
+    for lower in 0..last {
+        let vertex = |side: usize, end: usize| {
+            let ((centre, radius, colour), (axis, across)) =
+                (rings[lower + end], frames[lower + end]);
+            let outward = Quat::from_axis_angle(
+                axis,
+                ((side + 3 * lower) % sides) as f32 / sides as f32 * TAU,
+            ) * across;
             ShapeVertex::new(centre + outward * radius, outward, colour)
-                .on(bark, vec2((2.0 * turns - 1.0).abs(), (ring % 2) as f32))
-        }));
+                .on(bark, vec2(side as f32 / sides as f32, end as f32))
+        };
+        let halves =
+            |first: usize| [[first, first + 2, first + 1], [first + 2, first + 3, first + 1]];
+        mesh.add(
+            (0..=sides).flat_map(|side| [vertex(side, 0), vertex(side, 1)]),
+            (0..sides).flat_map(|side| halves(2 * side)),
+        );
     }
-    let halves = |lower: usize| {
-        let next = lower - lower % sides + (lower + 1) % sides;
-        [[lower, next, lower + sides], [next, next + sides, lower + sides]]
-    };
-    mesh.add(vertices, (0..last * sides).flat_map(halves));
 }

@@ -134,3 +134,27 @@ fn levels_of_detail_match_in_outline_and_colour() {
         }
     }
 }
+
+#[test]
+fn lifelike_meshes_keep_to_their_budgets_and_fit_their_impostors() {
+    use crate::landscape::Layer;
+    for (layer, budgets) in [(Layer::Trees, &[6000, 1500][..]), (Layer::Undergrowth, &[900])] {
+        for species in layer.species() {
+            for (detail, &budget) in budgets.iter().enumerate() {
+                let mesh = lifelike(species, detail);
+                let ((min, max), count) = (mesh.bounds(), triangles(&mesh).count());
+                assert!(
+                    count <= budget && min.y < 0.0 && max.y < 1.1,
+                    "{species:?}: {count} {min} {max}"
+                );
+                assert!(
+                    layer != Layer::Trees || max.y > 0.92 && mesh.radius() < 1.0,
+                    "{species:?}: {max}"
+                );
+                assert!(
+                    mesh.vertices.iter().all(|vertex| Vec3::from(vertex.normal).is_normalized())
+                );
+            }
+        }
+    }
+}

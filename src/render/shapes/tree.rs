@@ -5,11 +5,14 @@
 use glam::{FloatExt, Quat, Vec3};
 
 use super::habits::Habit;
-use super::mesh::{ShapeMesh, ShapeVertex};
+use super::mesh::{ShapeMesh, ShapeVertex, Tile};
 use super::organic::{GOLDEN_TURN, Random, add_card, add_stem, compass, shade};
 
 /// The coarser mesh has one twig in this many.
 const THINNING: usize = 3;
+/// Wood that is thinner than this has the same dark bark on every species.
+const THIN_WOOD: f32 = 0.0042;
+const YOUNG_WOOD: Vec3 = Vec3::new(84.0, 72.0, 58.0);
 const TRUNK_STEPS: usize = 16;
 const LIMB_STEPS: usize = 4;
 const BOUGH_STEPS: usize = 2;
@@ -76,7 +79,7 @@ pub(super) fn tree(habit: &Habit, is_fine: bool) -> ShapeMesh {
         let spine = [-size, size].map(|end| centre + twig.along * end);
         add_card(&mut mesh, habit.twig, &spine, twig.across * size, vertex);
     }
-    add_wood(&mut mesh, habit, &trunk, if is_fine { (1, 10) } else { (2, 4) });
+    add_wood(&mut mesh, habit, &trunk, if is_fine { (1, 10) } else { (4, 5) });
     for limb in &growth.limbs {
         match (is_fine, limb.radius > 0.003) {
             (true, true) => add_wood(&mut mesh, habit, limb, (1, 5)),
@@ -91,15 +94,17 @@ pub(super) fn tree(habit: &Habit, is_fine: bool) -> ShapeMesh {
 }
 
 fn add_wood(mesh: &mut ShapeMesh, habit: &Habit, branch: &Branch, (every, sides): (usize, usize)) {
+    let (bark, wood) =
+        if branch.radius > THIN_WOOD { (habit.bark, habit.wood) } else { (Tile::Bark, YOUNG_WOOD) };
     let rings = branch.points.iter().enumerate().step_by(every).map(|(step, &point)| {
         let share = step as f32 / (branch.points.len() - 1) as f32;
         // A trunk flares toward its roots, and what is in the crown is in its shade.
         let flare = 1.0 + 0.7 * (-25.0 * (point.y + 0.02).max(0.0)).exp();
-        let colour = habit.wood * (1.0 - 0.8 * (point.y - habit.crown_base).clamp(0.0, 0.35));
+        let colour = wood * (1.0 - 0.8 * (point.y - habit.crown_base).clamp(0.0, 0.35));
         let colour = colour.extend(0.0).to_array().map(|level| level as u8);
         (point, branch.radius * (1.0 - 0.92 * share) * flare, colour)
     });
-    add_stem(mesh, habit.bark, &Vec::from_iter(rings), sides);
+    add_stem(mesh, bark, &Vec::from_iter(rings), sides);
 }
 
 impl Growth<'_> {
