@@ -9,9 +9,9 @@ layout(location = 0) out vec4 out_light;
 const int PAIRS = 6;
 // What occludes lies within this share of the distance, and between these true-scale metres.
 const float RADIUS = 0.045;
-const vec2 RADII = vec2(0.3, 9.0);
+const vec2 RADII = vec2(0.3, 14.0);
 // True-scale metres, beyond which the clipmap's hollows take over.
-const float FURTHEST = 1200.0;
+const float FURTHEST = 3000.0;
 
 void main() {
     out_light = texelFetch(light, ivec2(gl_FragCoord.xy), 0);

@@ -15,6 +15,9 @@ layout(location = 0) out vec4 out_colour;
 
 void main() {
     vec4 texel = leaf_at(uv.xy);
+    // A card of leaves that is seen edge-on would be a streak, so it thins away.
+    float facing = abs(dot(normalize(cross(dFdx(shadow_map_place), dFdy(shadow_map_place))), normalize(shadow_map_place)));
+    texel.a *= mix(1.0, smoothstep(0.05, 0.3, facing), colour.a);
     // An edge that is one pixel wide, however near or far.
     float coverage = ramp(texel.a * uv.z - FOLIAGE_EDGE, MULTISAMPLED ? min(fwidth(texel.a), 0.6) + 1e-3 : 1e-3);
     if (coverage == 0.0 || is_dissolved(around)) discard;

@@ -8,7 +8,7 @@ layout(binding = 2) uniform sampler2D depths;
 layout(push_constant) uniform TemporalPush {
     mat4 to_last_clip;
     float share;
-    uint is_repeat;
+    uint is_still;
 };
 
 // Its alpha is 1 on and round a body, which may have been anywhere.
@@ -31,9 +31,9 @@ vec4 history_at(vec2 pixel, vec2 size) {
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy), last = textureSize(light, 0) - 1;
     vec3 present = compressed(texelFetch(light, pixel, 0).rgb);
-    if (share == 1.0 || is_repeat != 0) {
+    if (is_still != 0) {
         // The first frame's history may hold anything.
-        vec3 past = share == 1.0 ? present : compressed(texelFetch(history, pixel, 0).rgb);
+        vec3 past = share == 1.0 ? present : texelFetch(history, pixel, 0).rgb;
         out_light = vec4(expanded(mix(past, present, share)), 0.0);
         return;
     }
@@ -56,7 +56,9 @@ void main() {
     vec4 clip = to_last_clip * vec4((gl_FragCoord.xy / size * 2.0 - 1.0) * vec2(1.0, -1.0), nearest, 1.0);
     vec2 was = clip.xy / clip.w;
     bool was_seen = clip.w > 0.0 && max(abs(was.x), abs(was.y)) < 1.0;
-    vec4 past = history_at((was * vec2(0.5, -0.5) + 0.5) * size, size);
-    vec3 kept = clamp(compressed(past.rgb), mean - spread, mean + spread);
-    out_light = vec4(expanded(was_seen ? mix(kept, present, max(share, 0.8 * min(moves + past.a, 1.0))) : present), moves);
+    vec2 old_pixel = (was * vec2(0.5, -0.5) + 0.5) * size;
+    vec4 past = history_at(old_pixel, size);
+    // The past is blurred most where it is read from half way between pixels.
+    float blur = length(abs(fract(old_pixel) - 0.5)), present_share = max(share + 0.3 * blur, 0.8 * min(moves + past.a, 1.0));
+    out_light = vec4(expanded(was_seen ? mix(clamp(past.rgb, mean - spread, mean + spread), present, present_share) : present), moves);
 }

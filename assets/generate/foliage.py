@@ -80,13 +80,13 @@ def bough(rng: Generator) -> Field:
     """It grows from the middle of the left edge."""
     sketch = Sketch()
     # A dark layer shows through the gaps in the light one.
-    for light, spread in ((0.7, 0.75), (1.0, 1.0)):
-        for number, along in enumerate(np.linspace(0.06, 0.86, 26)):
+    for light, spread in ((0.7, 0.6), (1.0, 1.0)):
+        for number, along in enumerate(np.linspace(0.06, 0.86, 21)):
             side = 1 - 2 * (number % 2)
             length = 0.5 * spread * min(0.35 + 2.4 * along, 1) * (1.02 - along) ** 0.62
             way = turned(length * rng.uniform(0.75, 1.1), side * rng.uniform(0.75, 1.0))
             root, tone = along + 0.5j, light * rng.uniform(0.85, 1.1)
-            for fork in np.arange(0.3, 0.85, 0.035 / length):
+            for fork in np.arange(0.3, 0.85, 0.045 / length):
                 shoot = turned(way * (1 - fork) * 0.42, rng.choice([-0.7, 0.7]))
                 twig(sketch, rng, root + way * fork, shoot, tone * (0.8 + 0.25 * fork))
             twig(sketch, rng, root, way, tone)
@@ -97,11 +97,11 @@ def bough(rng: Generator) -> Field:
 def spray(rng: Generator) -> Field:
     """Bunches of an oak's leaves, on twigs that spread from the middle."""
     sketch, edge = Sketch(), outline(0.36, 4, 0.35)
-    for light, bunches, reach in ((0.66, 10, 0.3), (0.86, 14, 0.39), (1.06, 10, 0.36)):
+    for light, bunches, reach in ((0.66, 10, 0.3), (0.86, 14, 0.41), (1.06, 10, 0.37)):
         for number in range(bunches):
             way = turned(reach * np.sqrt((number + 0.5) / bunches), 2.4 * number + light * 9)
             sketch.spike(0.5 + 0.5j + 0.4 * way, 0.6 * way, 0.007, 0.5, 0.3)
-            for _ in range(12):
+            for _ in range(15):
                 out = turned(rng.uniform(0.05, 0.078), rng.uniform(0, 2 * np.pi))
                 stalk = 0.5 + 0.5j + way * rng.uniform(0.7, 1) + out * rng.uniform(0, 0.5)
                 sketch.leaf(stalk, out, edge, light * rng.uniform(0.84, 1.16))

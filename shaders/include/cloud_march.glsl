@@ -15,7 +15,8 @@ float cloud_puffs(vec2 place, float up, float blur) {
     vec3 point = vec3(place.x, up * CLOUD_DEPTH / CLOUD_PERIOD, place.y);
     float puffs = textureLod(billows, point * 29.0, 0.0).r - 0.5;
     if (blur < -1.5) puffs += (textureLod(billows, point.zxy * 131.0, 0.0).r - 0.5) * 0.45 * min(-1.5 - blur, 1.0);
-    return 2.0 * puffs * PUFFINESS;
+    // They mostly eat into a heap, and so seldom stand alone.
+    return (2.0 * puffs - 0.2) * PUFFINESS;
 }
 
 // The distances at which a ray enters the layer and leaves it. The second is the smaller if it never does.
@@ -39,10 +40,11 @@ vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
     float evenness = clamp(span.x / depth, 0.0, 1.0), texel = CLOUD_PERIOD / float(textureSize(noise, 0).x);
     vec3 sunward = 0.28 * sun_in_ground;
     float glow = 1.0 + 2.0 * pow(max(dot(direction, sun_in_ground), 0.0), 12.0);
+    vec3 horizon_glow = 0.08 * sky_colour(normalize(vec3(to_sun.x, 0.06, to_sun.z)), 1.0);
     vec4 sum = vec4(0.0);
     vec2 covers = vec2(cloud_cover(cloud_place(direction.xz * span.x)), cloud_cover(cloud_place(direction.xz * (span.x + depth))));
     // Each pixel starts at its own share of a step, which turns bands into fine grain.
-    float first = step_share * (0.05 + 0.95 * pixel_lots().x);
+    float first = step_share * (0.05 + 0.95 * pixel_lots().y);
     float clear = 1.0, last = -0.1, last_away = span.x;
     for (float share = opacity > 0.0 && depth > 0.0 && span.x < 2e5 ? first : 2.0; share <= 1.0 && clear > 0.03; share += step_share) {
         float away = span.x + depth * share * mix(share, 1.0, evenness), stride = away - last_away;
@@ -53,11 +55,11 @@ vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
         float cover = mix(covers.x, covers.y, (away - span.x) / depth), body = cloud_body(place, up, cover, blur);
         last_away = away;
         // Clear air is crossed with one read a step.
-        if (body < -0.7 * PUFFINESS) {
+        if (body < -0.45 * PUFFINESS) {
             last = body;
             continue;
         }
-        float density = body + cloud_puffs(place, up, blur);
+        float density = min(body + cloud_puffs(place, up, blur), 3.0 * (body + 0.45 * PUFFINESS));
         // The mean of what is above 0 since the last step, so that the steps don't show as bands.
         vec2 ends = max(vec2(last, density), 0.0);
         float mean = 0.5 * (ends.x + ends.y) * (ends.x + ends.y) / (abs(last) + abs(density) + 1e-6);
@@ -68,10 +70,10 @@ vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
         vec2 aside = sunward.xz * CLOUD_DEPTH / CLOUD_PERIOD;
         float close_by = cloud_body(place + 0.3 * aside, up + 0.3 * sunward.y, cover, blur) + cloud_puffs(place + 0.3 * aside, up + 0.3 * sunward.y, blur);
         float in_the_way = max(close_by, 0.0) + 0.9 * max(cloud_body(place + aside, up + sunward.y, cover, blur) + 0.03, 0.0);
-        float lit = (0.8 * exp(-13.0 * in_the_way) + 0.2 * exp(-2.5 * in_the_way)) * mix(0.55, 1.0, ramp(up - 0.15, 0.3));
+        float lit = (0.8 * exp(-17.0 * in_the_way) + 0.2 * exp(-2.5 * in_the_way)) * mix(0.55, 1.0, ramp(up - 0.15, 0.3));
         // One that the eye is in is only a mist, so that there is always a view.
         float stopped = clear * (1.0 - exp(-0.06 * mean * min(stride, 170.0) * clamp(away / 1500.0, 0.05, 1.0)));
-        vec3 light = sun_light * (0.035 + 0.06 * up + 0.75 * lit * glow) + sky_light * (1.05 + 0.5 * up);
+        vec3 light = cloud_light.rgb * (0.05 + 0.05 * up + 0.74 * lit * glow) + sky_light * (0.75 + 0.35 * up) + horizon_glow * lit;
         sum += vec4(light, 1.0) * stopped * exp(-away / 70000.0) * ramp(0.85 * LONGEST + span.x - away, 0.3 * LONGEST);
         clear -= stopped;
     }

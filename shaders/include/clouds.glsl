@@ -17,7 +17,7 @@ vec4 cloud_noise(vec2 place, float repeats, float blur) {
 
 // The weather's and the heaps' shares of a cloud's density, which is above 0 within it.
 float cloud_cover(vec2 place) {
-    return cloud_noise(place, 1.0, 1.0).b * 0.26 - 0.53;
+    return cloud_noise(place, 1.0, 1.0).b * 0.26 - 0.515;
 }
 
 float cloud_heaps(vec2 place, float blur) {

@@ -32,6 +32,8 @@ struct Material {
     float turf;
     // The share of it that real trees stand over.
     float canopy;
+    // And the share that loose stones lie on.
+    float gravel;
 };
 
 // Everything that the textures say about a place. Each runs from -1 to 1.
@@ -76,6 +78,11 @@ vec4 sideways(float map, vec3 place, vec3 normal, float repeat, float slant) {
     return mix(east, south, smoothstep(0.25, 0.75, facing.y / (facing.x + facing.y)));
 }
 
+// The same from above too, where the ground is not steep.
+vec4 all_round(float map, vec3 place, vec3 normal, float repeat) {
+    return mix(sideways(map, place, normal, repeat, 0.0), detail(map, place.xz / repeat), smoothstep(0.55, 0.7, normal.y));
+}
+
 // `closeness` fades the finest textures.
 Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     const vec4 NONE = vec4(0.0);
@@ -91,7 +98,7 @@ Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     grain.crowns = detail(CANOPY_MAP, bent.xz / 384.0);
     // One line of the noise, laid up the cliff, gives beds of every thickness.
     grain.strata = noise_at(vec2(0.3, (bent.y + 0.125 * place.x + 0.25 * place.z + 60.0 * grain.broad.y) / 768.0)).yx * clamp(0.75 + 1.5 * grain.broad.y + 0.6 * grain.patches.y, 0.1, 1.3);
-    grain.dunes = land.aridity * detail(SAND_MAP, bent.xz / 384.0) * vec4(1.1, 1.1, 0.2, 0.0);
+    grain.dunes = land.aridity * detail(SNOW_MAP, bent.xz / 384.0) * vec4(1.2, 1.2, 1.5, 0.0);
     if (BAND == FAR) return grain;
 
     vec3 near = fine_place(ground);
@@ -100,8 +107,8 @@ Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     grain.tufts = detail(CANOPY_MAP, near.zx / 96.0 + grain.patches * 0.03).w;
 
     vec2 level = near.xz + grain.mottle * 0.35;
-    vec4 blocks = sideways(ROCK_MAP, near + grain.mottle.xyx, normal, 24.0, 0.25);
-    vec4 chips = sideways(ROCK_MAP, near + blocks.zwx * 0.2, normal, 3.0, 0.25);
+    vec4 blocks = all_round(ROCK_MAP, near + grain.mottle.xyx * 0.4, normal, 24.0);
+    vec4 chips = all_round(ROCK_MAP, near + blocks.www * 0.1, normal, 3.0);
     grain.rock += (blocks * 0.7 + chips * 0.55) * closeness;
     grain.grass = (detail(GRASS_MAP, level / 3.0) + detail(GRASS_MAP, level.yx / 48.0).yxzw * 0.6) * closeness;
     // Large stones lie over small ones.
@@ -110,12 +117,12 @@ Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     grain.litter = detail(LITTER_MAP, level / 2.0) * closeness;
 #ifndef GL_VERTEX_SHADER
     // Beds are wider than they are thick, and their joints wander.
-    vec3 jointed = near + vec3(blocks.z, 0.4 * blocks.w + 1.5 * grain.mottle.y, blocks.w) * 0.5 + chips.zwz * 0.06;
+    vec3 jointed = near + vec3(0.2 * blocks.w, 0.12 * blocks.w + 0.4 * grain.mottle.y, -0.2 * blocks.w) + chips.www * 0.03;
     float pixel = sqrt(length(cross(dFdx(near), dFdy(near))));
     vec4 slabs = as_texel(facet_at(jointed, vec3(12.0, 4.0, 12.0), pixel), 0.45, 0.2);
     vec4 lumps = as_texel(facet_at(jointed, vec3(2.0, 0.75, 2.0), pixel), 0.5, 0.2);
-    vec4 grit = sideways(ROCK_MAP, near.zyx, normal.zyx, 0.75, 0.25).yxzw;
-    grain.broken = (slabs + lumps + vec4(0.5, 0.5, 0.55, 0.0) * grit + vec4(0.3, 0.3, 0.35, 0.0) * chips) * closeness;
+    vec4 grit = all_round(SCREE_MAP, near, normal, 0.75);
+    grain.broken = (slabs + lumps + vec4(0.3, 0.3, 0.5, 0.0) * grit + vec4(0.5, 0.5, 0.4, 0.0) * chips) * closeness;
 #endif
     grain.sand = detail(SAND_MAP, level / 4.0) * closeness;
     grain.snow = (detail(SNOW_MAP, level / 8.0) + detail(SNOW_MAP, near.xz / 96.0 + grain.patches * 0.1)) * closeness;
@@ -128,11 +135,12 @@ void cover(inout Material below, vec3 albedo, vec4 surface, float roughness, flo
     below.bump = mix(below.bump, surface.xy, share);
     below.roughness = mix(below.roughness, roughness, share);
     below.turf = mix(below.turf, turf, share);
+    below.gravel *= 1.0 - share;
 }
 
 // `tile` is the normal and the height, and `away` is the distance from the eye.
 Material material(vec3 ground, vec4 tile, Land land, float closeness, float away) {
-    if (COLOURING != MATERIALS && COLOURING != PARTIAL_DRAPE) return Material(BLANK, vec2(0.0), 0.0, 0.0, 0.0);
+    if (COLOURING != MATERIALS && COLOURING != PARTIAL_DRAPE) return Material(BLANK, vec2(0.0), 0.0, 0.0, 0.0, 0.0);
     vec3 normal = normalize(tile.xyz);
     Grain grain = grain_at(ground, normal, land, closeness);
 
@@ -154,15 +162,15 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
         float gravel = ramp(grain.mottle.x + 0.5 * grain.scree.w - 0.45, 0.8);
         vec4 grit = grain.scree * mix(0.12, 0.8, gravel) + grain.grass * 0.16;
         vec3 dust = REGOLITH * mix(0.55, 1.25, ramp(tile.w * true_scale + 1300.0, 2200.0)) * (1.0 + 0.1 * grain.broad.x + 0.1 * ragged + 0.5 * grit.z + 0.8 * steepness - 0.3 * hollow);
-        Material bare = Material(dust, grit.xy * 0.6 + grain.rock.xy * 0.05, 0.5, 0.0, 0.0);
+        Material bare = Material(dust, grit.xy * 0.6 + grain.rock.xy * 0.05, 0.5, 0.0, 0.0, 0.15 + 0.6 * gravel);
         cover(bare, PALE_ROCK, rock, 1.0, 0.0, ramp(steepness + rock.w * 0.075 - 0.25, 0.08));
         return bare;
     }
 
-    float dryness = 0.36 + grain.broad.x * 0.24 + grain.patches.y * 0.22 + grain.mottle.y * 0.25 + alpine * 0.3 + land.aridity * 2.0 - hollow;
+    float dryness = 0.38 + grain.broad.x * 0.24 + grain.patches.y * 0.3 + grain.mottle.y * 0.3 + alpine * 0.3 + land.aridity * 2.0 - hollow;
     vec3 meadow = mix(mix(LUSH_GRASS, DRY_GRASS, clamp(dryness, 0.0, 1.0)), TUNDRA, alpine * alpine * 0.8);
-    vec2 tussocks = grain.grass.xy * 0.7 + grain.rock.xy * (0.1 + 0.2 * alpine);
-    Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged - 0.22 * grain.tufts * (0.6 + grain.mottle.x)), tussocks, 0.3, 1.0 - 0.6 * alpine, 0.0);
+    vec2 tussocks = grain.grass.xy * 0.7 + grain.crowns.xy * 0.08 + grain.rock.xy * (0.1 + 0.2 * alpine);
+    Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged - 0.22 * grain.tufts * (0.6 + grain.mottle.x)), tussocks, 0.3, 1.0 - 0.6 * alpine, 0.0, 0.0);
 
     float worn = bareness * 2.2 + 0.3 * dryness + 0.2 * grain.mottle.x + 0.12 * (rock.w - grain.grass.w) - 0.68;
     cover(top, SOIL, grain.scree * 0.6 + grain.grass * 0.5, 0.5, 0.3, 0.75 * ramp(worn, 0.25));
@@ -172,8 +180,8 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     vec4 desert = mix(grain.scree * 0.8 + grain.rock * 0.12, grain.sand + grain.dunes, sandy);
     cover(top, mix(DESERT_PAVEMENT, DUNE, sandy) * (1.0 + 0.12 * ragged), desert, 0.35, 0.0, arid);
     cover(top, SCRUB, grain.crowns * 0.6 + grain.grass, 0.5, 1.0, 0.8 * ramp(bushy - 0.42 - 0.6 * alpine * alpine, 0.25) * (1.0 - arid));
-    // In a desert, bushes are dots.
-    cover(top, SCRUB * vec3(1.8, 1.1, 1.2), grain.grass, 0.5, 0.6, arid * (1.0 - sandy) * ramp(grain.tufts + 0.15 * ragged + 0.3 * hollow - 0.55, 0.2) * min(seeming_distance / 80.0, 0.85));
+    // In a desert, bushes that are too far off to be drawn are dots.
+    cover(top, SCRUB * vec3(1.5, 0.9, 1.3), grain.grass, 0.5, 0.6, arid * (1.0 - sandy) * ramp(grain.tufts + 0.1 * ragged + 0.2 * hollow - 0.55, 0.2) * 0.85 * smoothstep(120.0, 350.0, seeming_distance));
 
     // Near the eye there are real trees, and from very far off woods would hide the lie of the land.
     float is_canopy = smoothstep(0.1, 0.6, away / trees_end);
@@ -189,19 +197,22 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     // Close up, each stone either shows or doesn't.
     talus = mix(talus, ramp(talus * 2.0 - 1.0 + 0.9 * grain.scree.w, 0.25), min(length(grain.scree.xyz) * 4.0, 1.0));
     cover(top, SCREE * (1.0 + 0.18 * grain.patches.y), grain.scree * vec4(1.3, 1.3, 1.7, 1.0) + grain.rock * 0.15, 0.6, 0.0, talus);
+    top.gravel = max(talus, 0.5 * arid * (1.0 - sandy));
     if (WATER) {
-        float shore = water_depth(tile.w) + 0.6 + ragged * 0.9 + grain.broad.x * 0.5 + (grain.sand.w - grain.grass.w) * 0.4;
+        float shore = water_depth(tile.w) + 0.25 + ragged * 1.1 + grain.broad.x * 0.6 + (grain.sand.w - grain.grass.w) * 0.4;
         cover(top, SAND, grain.sand, 0.15, 0.0, ramp(shore, 0.7));
     }
     top.bump += gullies.xy * 0.6;
 
     vec3 stone = mix(DARK_ROCK, PALE_ROCK, 0.5 + grain.broad.x * 0.25 + grain.patches.y * 0.2 + rock.w * 0.22);
     stone = mix(stone, mix(RED_ROCK, DUNE, ramp(grain.strata.x - 0.25, 0.9)), arid) * (1.0 + 0.3 * grain.strata.x);
+    // Lichen stains it in crisp patches.
+    stone *= mix(vec3(1.0), vec3(0.72, 0.72, 0.55), ramp(grain.litter.w * 0.25 + grain.tufts * 0.5 + grain.mottle.x * 0.3 - 0.3, 0.08) * closeness * (1.0 - arid));
     // Each bed stands out or lies back, as a ledge does.
     rock.xy += normal.xz * grain.strata.y * 0.7;
     cover(top, stone, vec4(max(rock.xyz + grain.broken.xyz, vec3(-9.0, -9.0, -1.1)), rock.w), 1.0, 0.0, ramp(bareness - hollow * 0.16 + rock.w * 0.075 - 0.305, 0.04));
-    float holds_snow = 0.25 + min(altitude, 900.0) * 0.8e-4 + clamp(hollow * 0.62, -0.06, 0.16) - steepness - rock.w * 0.07 - gullies.w * 0.06 + grain.strata.y * 0.03 + ragged * 0.04 - 0.03 * grain.broken.z;
+    float holds_snow = 0.25 + min(altitude, 900.0) * 0.8e-4 + clamp(hollow * 0.62, -0.06, 0.16) - steepness - rock.w * 0.04 - grain.gullies.w * 0.11 + grain.broad.x * 0.06 + ragged * 0.04 - 0.05 * grain.broken.z;
     vec4 drifts = vec4(grain.snow.xy * 1.1 + grain.rock.xy * 0.08 + gullies.xy * 0.45, grain.snow.z * 0.8, 0.0);
-    cover(top, SNOW, drifts, 0.08, 0.0, ramp(altitude - rock.w * 160.0 - gullies.w * 140.0, 40.0) * ramp(holds_snow, 0.03));
+    cover(top, SNOW, drifts, 0.08, 0.0, ramp(altitude - rock.w * 160.0 - gullies.w * 140.0, 40.0) * (0.7 * ramp(holds_snow, 0.025) + 0.3 * ramp(holds_snow + 0.02 - 0.06 * rock.z, 0.1)));
     return top;
 }

@@ -45,7 +45,7 @@ vec3 lit_plant(Surroundings around, vec3 colour, vec3 normal, float leafiness, v
     float against = pow(max(dot(normalize(around.place), to_sun) * 0.5 + 0.5, 0.0), 4.0);
     vec3 through = vec3(1.15, 1.1, 0.45) * leafiness * (0.08 * max(-facing, 0.0) + 0.5 * against);
     vec3 sun = (front + through) * let_by + leafiness * vec3(0.035, 0.036, 0.016);
-    vec3 sky = wall_light + mix(normal.y, 0.4 + 0.6 * normal.y, leafiness) * up_light;
+    vec3 sky = wall_light + mix(normal.y, 0.4 + 0.6 * normal.y, leafiness) * up_light + side_light.rgb * dot(normal.xz, to_sun.xz);
     // A leaf's wax mirrors a little of the sky and the sun, which is white and not green.
     vec3 sheen = leafiness * albedo.g * (0.1 * around.sky * sky + 0.35 * around.sun * let_by * front * pow(max(dot(normal, normalize(to_sun - normalize(around.place))), 0.0), 6.0));
     return albedo * (around.sun * sun + around.sky * sky) + sheen + around.inscatter;

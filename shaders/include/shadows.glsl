@@ -60,7 +60,7 @@ vec3 under_canopy(float forest, float height) {
 vec3 on_shadow_map(vec3 place, vec3 normal) {
     int number;
     vec4 cascade = cascade_round(mat3(to_light) * place, 0.8, number);
-    vec3 lit = mat3(to_light) * (place + (normal + to_sun) * shadow_texel / cascade.w * 1.2);
+    vec3 lit = mat3(to_light) * (place + (normal + to_sun) * shadow_texel / cascade.w * (FAST || number > 0 ? 1.2 : 2.6));
     return FAST ? on_cascade(in_cascade(lit, cascade), 0) : lit;
 }
 

@@ -102,6 +102,9 @@ layout(set = 1, binding = 0) uniform FrameUniforms {
     // `Floor` in src/render/floor.rs.
     vec4 floor_size;
     mat4 to_floor;
+    // `Atmosphere` in src/render/atmosphere.rs says what these two are.
+    vec4 side_light;
+    vec4 cloud_light;
     // It changes from frame to frame, if they are averaged.
     vec2 noise_shift;
     // In pixels.

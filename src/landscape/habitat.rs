@@ -32,8 +32,9 @@ pub(super) struct Lots {
 impl Habitat {
     /// `stand` is smooth noise from about -1 to 1, which keeps each species together.
     pub fn tree(&self, lots: Lots, stand: impl Fn() -> f32) -> Option<(Species, f32)> {
-        // A few trees stray into the open, wherever a forest could grow.
-        if lots.luck < (self.forest * self.forest * 0.9).max(0.012 * self.fertility) {
+        // A few trees stray into the open, in loose groups, wherever a forest could grow.
+        let is_stray = || lots.luck < 0.06 * self.fertility && lots.luck < self.fertility * (0.003 + 0.2 * stand().powi(4));
+        if lots.luck < self.forest * self.forest * 0.9 || is_stray() {
             let lowness = self.below_tree_line - CONIFER_BELT + 900.0 * (lots.leaning - 0.5);
             // Pines and birches are the first onto poor and open ground.
             let is_pioneer = stand() + 0.5 * (lots.luck - self.forest) + 2.0 * self.aridity > 0.05;
@@ -51,7 +52,7 @@ impl Habitat {
 
     /// `clump` is like a tree's `stand`, but smaller.
     pub fn undergrowth(&self, Lots { luck, size, .. }: Lots, clump: f32) -> Option<(Species, f32)> {
-        if self.is_under_snow || self.is_under_water || self.slope > 0.95 {
+        if self.is_under_snow || self.is_under_water || self.slope > 0.8 {
             return None;
         }
         let (thick, thin) =

@@ -17,6 +17,7 @@ pub const TABLE_SIZE: UVec2 = UVec2::new(32, 48);
 pub const PLANET_RADIUS: f32 = 6360.0;
 pub const AIR_DEPTH: f32 = 60.0;
 const VIEW_HEIGHT: f32 = 0.8;
+const CLOUD_HEIGHT: f32 = 5.0;
 pub const RAYLEIGH: Vec3 = Vec3::new(5.8e-3, 13.6e-3, 33.1e-3);
 pub const RAYLEIGH_HEIGHT: f32 = 8.0;
 pub const MIE: f32 = 7e-3;
@@ -24,10 +25,10 @@ pub const MIE_HEIGHT: f32 = 1.2;
 const MIE_FORWARDNESS: f32 = 0.76;
 /// The share of light that the ozone layer takes from straight above, and the layer's height and half of its depth.
 /// A low sun's long way through it is what makes twilight blue.
-const OZONE: Vec3 = Vec3::new(0.046, 0.037, 0.002);
+const OZONE: Vec3 = Vec3::new(0.036, 0.031, 0.002);
 const OZONE_LAYER: (f32, f32) = (25.0, 10.0);
 /// As on a camera set for daylight, which takes the yellow out of a high sun.
-const WHITE_BALANCE: Vec3 = Vec3::new(0.94, 1.0, 1.08);
+const WHITE_BALANCE: Vec3 = Vec3::new(0.965, 1.0, 1.06);
 const STEPS: usize = 14;
 /// The sine of the sun's elevation below which a full moon, opposite to it, casts the shadows.
 pub const NIGHTFALL: f32 = -0.11;
@@ -63,6 +64,10 @@ pub struct Atmosphere {
     pub sky_light: Vec3,
     /// The same in shade, facing up and facing down, with the sunlight that the ground throws back.
     pub ambient: (Vec3, Vec3),
+    /// What facing the brighter side of the sky adds to that.
+    pub side_light: Vec3,
+    /// `sun_light` up among the clouds, where the sun sets later.
+    pub cloud_light: Vec3,
     /// From 0 to 1: how far the stars have come out.
     pub stars: f32,
 }
@@ -77,7 +82,7 @@ impl Atmosphere {
             sun_light: sun_light * ((sun_height + 0.08) * 50.0).clamp(0.0, 1.0),
             sky_light: bounce,
             ambient: (bounce, bounce),
-            stars: 0.0,
+            ..Default::default()
         }
     }
 
@@ -86,7 +91,7 @@ impl Atmosphere {
         let level = (1.0 - sun_height * sun_height).max(0.0).sqrt();
         let to_sun = Vec3::new(if moonlight { -level } else { level }, sun_height, 0.0);
         let night = ((NIGHTFALL - sun_height) / 0.1).clamp(0.0, 1.0);
-        let last = (TABLE_SIZE - 1).as_vec2();
+        let (last, mut side_light) = ((TABLE_SIZE - 1).as_vec2(), Vec3::ZERO);
         let (mut radiance, mut sky_light, mut weights) = (Vec::new(), Vec3::ZERO, 0.0);
         for row in 0..TABLE_SIZE.y {
             for column in 0..TABLE_SIZE.x {
@@ -100,7 +105,8 @@ impl Atmosphere {
                 // The texel's solid angle, times a cosine widened for slopes.
                 let weight = v * (0.25 + up) / (1.1 - u * u).sqrt();
                 (sky_light, weights) = (sky_light + light * weight, weights + weight);
-                radiance.push(light);
+                side_light += light * weight * way.x;
+radiance.push(light);
             }
         }
         let sky_light = sky_light / weights;
@@ -124,6 +130,8 @@ impl Atmosphere {
             sky_light,
             ambient: (fill + bounce * 1.5, fill * 0.35 + bounce * 1.5),
             stars: night,
+            side_light: side_light / weights * exposure * 2.5,
+            cloud_light: sun_light.max(transmitted(CLOUD_HEIGHT, sun_height) / PI * exposure * 0.9),
         }
     }
 }

@@ -75,7 +75,7 @@ features! {
     FarTrees = "far-trees": "Trees out to the horizon, at high quality",
     Undergrowth = "undergrowth": "Shrubs, ferns, stones and dead wood, at high quality",
     Wind = "wind": "The swaying of trees",
-    Grass = "grass": "Blades of grass",
+    Grass = "grass": "Blades of grass, and pebbles",
     TemporalAa = "temporal-aa": "Anti-aliasing over several frames, at high quality",
     Exposure = "exposure": "Lifting a dim picture, at high quality",
     Bloom = "bloom": "The glow round what is bright, at high quality",

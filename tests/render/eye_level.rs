@@ -95,13 +95,13 @@ fn a_body_hides_the_flare() {
 
 #[test]
 fn a_wood_covers_as_much_and_is_as_green_whether_it_is_meshes_or_impostors() {
-    let terrain = plain();
-    let trees = Landscape::new(&terrain, None).props([900.0; 2].into(), [1600.0; 2].into());
+    let terrain = map_of((257, 257), (10.0, 10.0), |_, row| 1500.0 - 4.0 * f64::from(row));
+ let trees = Landscape::new(&terrain, None).props([900.0; 2].into(), [1600.0; 2].into());
     let neighbours = |at: &DVec3| trees.iter().filter(|it| it.base.distance(*at) < 40.0).count();
     let bases =
         trees.iter().filter(|it| it.kind != PropKind::Boulder).step_by(40).map(|it| it.base);
     let wood = bases.max_by_key(neighbours).unwrap();
-    let mut camera = Camera::looking_at(wood + dvec3(0.0, 110.0, 130.0), wood);
+    let mut camera = Camera::looking_at(wood + dvec3(0.0, 50.0, 160.0), wood);
     camera.fov = 12.0;
     on_gpu(|gpu| {
         // A larger picture keeps meshes further out.
@@ -109,7 +109,7 @@ fn a_wood_covers_as_much_and_is_as_green_whether_it_is_meshes_or_impostors() {
             let options = options(Quality::High, &[Feature::Undergrowth, Feature::Exposure]);
             let shot = Rig::on(canvas(gpu, UVec2::splat(side)), &terrain, &options)
                 .draw(&lit(camera, EAST_45));
-            let covered = shot.points().filter(|point| point.y > 102.0).count() as f32;
+            let covered = shot.points().filter(|at| at.y > 1502.0 - 0.4 * at.z).count() as f32;
             let green = shot.colour.pixels().map(|it| f32::from(it[1])).sum::<f32>();
             [covered, green].map(|sum| sum / (side * side) as f32)
         });

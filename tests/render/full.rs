@@ -241,8 +241,9 @@ fn clouds_are_white_and_shade_far_ground_but_not_near() {
     let [up, ahead, down] = [0.5, -0.2, -99.0]
         .map(|rise| lit(Camera::looking_at(eye, eye + dvec3(0.0, rise, -1.0)), EAST_45));
     on_gpu(|gpu| {
-        let clear = grey(Quality::High);
-        let cloudy = RenderOptions { without: vec![Feature::Flare], ..clear.clone() };
+        let steady = [Feature::Flare, Feature::Exposure, Feature::Bloom, Feature::TemporalAa];
+        let cloudy = RenderOptions { without: steady.into(), ..grey(Quality::High) };
+        let clear = RenderOptions { without: [&steady[..], &[Feature::Clouds]].concat(), ..cloudy.clone() };
         let [mut clear, mut cloudy] = [clear, cloudy].map(|it| Rig::new(gpu, &terrain, &it));
         let whites = |shot: Shot| {
             let is_white = |[red, _, blue, _]: [u8; 4]| red > 170 && blue.abs_diff(red) < 25;

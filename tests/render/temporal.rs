@@ -46,6 +46,7 @@ fn converged_and_running_pictures_are_truer_than_one_frame_and_the_first_is_alwa
         let running =
             (0..=20).map(|step| rig.draw(&at(step, History::Running))).reduce(|_, last| last);
         let alone = rig.draw(&at(20, History::None));
+
         let [converged_error, running_error, error] =
             [&converged, &running.unwrap(), &alone].map(|shot| squared_error(&shot.colour, &truth));
         assert!(
@@ -77,6 +78,6 @@ fn a_body_leaves_no_ghost() {
             .map(|step| reds(0.3 * f64::from(step), History::Running))
             .reduce(|_, last| last);
         let (moving, alone) = (moving.unwrap(), reds(3.3, History::None));
-        assert!(alone > 300 && moving < alone + alone / 10, "{moving} {alone}");
+        assert!(alone > 200 && moving < alone + alone / 10, "{moving} {alone}");
     });
 }

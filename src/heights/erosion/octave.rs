@@ -75,9 +75,9 @@ impl Octave {
         Self { gullies, sharpening, crags, ledges, swells, fans }
     }
 
-    /// The same for a map, whose plains must stay level, and whose survey has rounded its crags off.
+    /// The same for a map, whose plains must stay level, and whose survey has smoothed its gullies and crags.
     pub fn for_map(self) -> Self {
-        Self { swells: 0.0, crags: 1.5 * self.crags, ledges: 1.5 * self.ledges, ..self }
+        Self { swells: 0.0, gullies: 1.6 * self.gullies, crags: 1.15 * self.crags, ..self }
     }
 
     /// The fields of a [`Layer`] at four samples, after this octave.

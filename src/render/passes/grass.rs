@@ -1,4 +1,4 @@
-//! Blades of grass near the eye. The ground is cut into sods of one true-scale square metre.
+//! Blades of grass near the eye, and pebbles where none grow. The ground is cut into sods of one true-scale square metre.
 //! `grass.comp` lays and culls them, and `grass.vert` grows each one's blades from its seed, so there
 //! is no vertex buffer.
 

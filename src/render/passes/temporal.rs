@@ -9,11 +9,11 @@ use crate::gpu::{Canvas, Frame, Result, Texture};
 use crate::render::caches::history::Take;
 
 crate::block! {
-    /// `Take` says what each member is.
+    /// `Take` says what the first two are. The third is 1 if there is nothing to reproject.
     pub struct TemporalPush {
         to_last_clip: Mat4,
         share: f32,
-        is_repeat: u32,
+        is_still: u32,
         unused: [f32; 2],
     }
 }
@@ -37,7 +37,7 @@ impl Temporal {
         let blend = Filtering::new(canvas, light.size(), blend)?;
         let keep = EffectDesc {
             name: "history",
-            shader: spirv!("copy.frag"),
+            shader: spirv!("history.frag"),
             sources: &[blend.texture()],
             ..Default::default()
         };
@@ -52,7 +52,7 @@ impl Temporal {
         let Take { to_last_clip, share, is_repeat, .. } = *take;
         self.blend.record_with(
             frame,
-            &TemporalPush { to_last_clip, share, is_repeat: is_repeat.into(), unused: [0.0; 2] },
+            &TemporalPush { to_last_clip, share, is_still: (is_repeat || share == 1.0).into(), unused: [0.0; 2] },
         )?;
         self.keep.record(frame)
     }

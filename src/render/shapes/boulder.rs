@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 use super::mesh::{ShapeMesh, ShapeVertex, Tile, face_normal};
 use super::organic::{Random, dome, shade, spiral};
 
-const STONE: [Vec3; 2] = [vec3(86.0, 84.0, 72.0), vec3(152.0, 148.0, 136.0)];
+const STONE: [Vec3; 2] = [vec3(104.0, 100.0, 90.0), vec3(156.0, 151.0, 141.0)];
 const CUTS: usize = 13;
 const CENTRE: Vec3 = vec3(0.0, 0.3, 0.0);
 

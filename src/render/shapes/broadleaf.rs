@@ -37,7 +37,7 @@ pub(crate) fn broadleaf(detail: usize) -> ShapeMesh {
             }
         }
         1 => lobes.iter().for_each(|lobe| add_sprays(&mut mesh, random, lobe, 3, 1.2)),
-        _ => add_sprays(&mut mesh, random, &Lobe { centre: CROWN_CENTRE, radius: 0.44 }, 6, 1.02),
+        _ => add_sprays(&mut mesh, random, &Lobe { centre: CROWN_CENTRE, radius: 0.46 }, 6, 1.08),
     }
     let (min, max) = mesh.bounds();
     mesh.fitted(min.with_y(-0.06), max.with_y(1.0))

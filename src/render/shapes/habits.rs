@@ -133,7 +133,7 @@ pub(super) const SHRUB: Habit = Habit {
     trunk_top: 0.25,
     crown_base: 0.0,
     limbs: 16,
-    reach: |up| 0.5 + 0.08 * up,
+    reach: |up| 0.5 - 0.06 * up,
     limb_girth: 0.005,
     pitches: (0.2, 1.4),
     boughs: 0,

@@ -98,8 +98,8 @@ fn add_wood(mesh: &mut ShapeMesh, habit: &Habit, branch: &Branch, (every, sides)
         if branch.radius > THIN_WOOD { (habit.bark, habit.wood) } else { (Tile::Bark, YOUNG_WOOD) };
     let rings = branch.points.iter().enumerate().step_by(every).map(|(step, &point)| {
         let share = step as f32 / (branch.points.len() - 1) as f32;
-        // A trunk flares toward its roots, and what is in the crown is in its shade.
-        let flare = 1.0 + 0.7 * (-25.0 * (point.y + 0.02).max(0.0)).exp();
+        // Wood flares where it starts, and what is in the crown is in its shade.
+        let flare = if step == 0 { 1.6 } else { 1.0 + 1.1 * (-30.0 * point.y.max(0.0)).exp() };
         let colour = wood * (1.0 - 0.8 * (point.y - habit.crown_base).clamp(0.0, 0.35));
         let colour = colour.extend(0.0).to_array().map(|level| level as u8);
         (point, branch.radius * (1.0 - 0.92 * share) * flare, colour)

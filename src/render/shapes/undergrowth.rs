@@ -35,11 +35,11 @@ pub(super) fn fern() -> ShapeMesh {
 /// One stone, and smaller ones round it.
 pub(super) fn stones() -> ShapeMesh {
     let (mut mesh, random) = (ShapeMesh::default(), &mut Random(6));
-    mesh.append(&rock(4, 9, 1), 0.9, Quat::IDENTITY, Vec3::Y * -0.1);
+    mesh.append(&rock(4, 9, 1), 0.9, Quat::IDENTITY, Vec3::Y * -0.22);
     for stone in 2..8 {
         let (size, turn) = (random.range(0.2, 0.55), Quat::from_rotation_y(random.range(0.0, 6.0)));
         let place = compass(stone as f32 * GOLDEN_TURN) * random.range(1.0, 2.6);
-        mesh.append(&rock(2, 5, stone), size, turn, place.with_y(-0.05));
+        mesh.append(&rock(2, 5, stone), size, turn, place.with_y(-0.25 * size));
     }
     mesh
 }
