@@ -31,14 +31,15 @@ const vec3 STRAW = vec3(0.3, 0.26, 0.11);
 const vec3 FLOWERS[3] = {vec3(0.6, 0.6, 0.55), vec3(0.62, 0.46, 0.02), vec3(0.22, 0.12, 0.42)};
 
 // In a square metre, and how far off the largest is seen.
-const float MOST_PEBBLES = 44.0, PEBBLE_REACH = 16.0;
+const float MOST_PEBBLES = 44.0, PEBBLE_REACH = 12.0;
 
 // A pebble is a blade's five corners, turned to face the eye and shaded as if it were round. The first are the largest.
 void pebble(uint vertex, uint blade, vec3 sight, vec3 up, vec4 traits, float grown, out vec3 offset, out vec3 normal) {
     vec3 right = normalize(cross(sight, up) + 1e-6), top = cross(right, sight);
-    vec2 corner = vertex == 4 ? vec2(traits.y - 0.5, 1.0) : vec2(float(vertex % 2) * 2.0 - 1.0, float(vertex / 2) * (0.5 + 0.45 * traits[vertex % 2 * 2]));
-    float size = 0.1 * inversesqrt(1.0 + 0.8 * float(blade)) * (0.4 + 0.7 * traits.x) * grown;
-    offset = (right * corner.x * (vertex < 2 ? 1.0 : 0.8 + 0.3 * traits.y) + top * corner.y * 1.15 + up * 0.1) * size;
+    vec2 outline[5] = {vec2(-0.75, 0.0), vec2(0.75, 0.0), vec2(-1.0, 0.5), vec2(1.0, 0.5), vec2(0.0, 1.0)};
+    vec2 corner = outline[vertex] + (random(floatBitsToUint(traits.x + 3.0 * traits.y) + vertex).xy - 0.5) * vec2(0.9, 0.5);
+    float size = 0.06 * inversesqrt(1.0 + 0.7 * float(blade)) * (0.45 + 0.8 * traits.x * traits.x) * grown;
+    offset = (right * corner.x + top * corner.y * 1.3 + up * 0.1) * size;
     normal = normalize(right * corner.x * 0.8 + up * (0.1 + corner.y) - sight * (1.0 - corner.y));
 }
 
@@ -94,7 +95,7 @@ void main() {
     vec3 albedo = mix(soil.albedo, STRAW, along * smoothstep(0.8, 1.0, traits.z) * 0.6) * (0.8 + 0.4 * traits.z);
     albedo = mix(soil.albedo, albedo * mix(0.35, 1.45, along), sqrt(share));
     if (is_flower) albedo = FLOWERS[int(clumps.x * 5.0) % 3] * mix(0.35, 0.8, land.sun * ramp(sun_in_ground.y - 0.15, 0.3));
-    if (is_pebble) albedo = soil.albedo * (0.85 + 0.6 * traits.z) * (vertex < 2 ? 0.55 : 1.15);
+    if (is_pebble) albedo = soil.albedo * (0.7 + 0.6 * traits.z) * (vertex < 2 ? 0.25 : 1.0);
     float glow = is_pebble ? 0.0 : 0.5 * along * pow(max(dot(root / away, sun_in_ground), 0.0), 3.0);
     vec3 transmittance;
     haze(world, true_eye.y, transmittance, out_inscatter);

@@ -98,7 +98,7 @@ Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     grain.crowns = detail(CANOPY_MAP, bent.xz / 384.0);
     // One line of the noise, laid up the cliff, gives beds of every thickness.
     grain.strata = noise_at(vec2(0.3, (bent.y + 0.125 * place.x + 0.25 * place.z + 60.0 * grain.broad.y) / 768.0)).yx * clamp(0.75 + 1.5 * grain.broad.y + 0.6 * grain.patches.y, 0.1, 1.3);
-    grain.dunes = land.aridity * detail(SNOW_MAP, bent.xz / 384.0) * vec4(1.2, 1.2, 1.5, 0.0);
+    grain.dunes = land.aridity * detail(SNOW_MAP, place.xz / 192.0 + 0.03 * grain.broad) * vec4(0.8, 0.8, 0.5, 0.0);
     if (BAND == FAR) return grain;
 
     vec3 near = fine_place(ground);
@@ -162,7 +162,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
         float gravel = ramp(grain.mottle.x + 0.5 * grain.scree.w - 0.45, 0.8);
         vec4 grit = grain.scree * mix(0.12, 0.8, gravel) + grain.grass * 0.16;
         vec3 dust = REGOLITH * mix(0.55, 1.25, ramp(tile.w * true_scale + 1300.0, 2200.0)) * (1.0 + 0.1 * grain.broad.x + 0.1 * ragged + 0.5 * grit.z + 0.8 * steepness - 0.3 * hollow);
-        Material bare = Material(dust, grit.xy * 0.6 + grain.rock.xy * 0.05, 0.5, 0.0, 0.0, 0.15 + 0.6 * gravel);
+        Material bare = Material(dust, grit.xy * 0.6 + grain.rock.xy * 0.05, 0.5, 0.0, 0.0, 0.05 + 0.4 * gravel);
         cover(bare, PALE_ROCK, rock, 1.0, 0.0, ramp(steepness + rock.w * 0.075 - 0.25, 0.08));
         return bare;
     }
@@ -177,7 +177,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     float bushy = grain.patches.x * 0.3 + grain.mottle.y * 0.15 + grain.crowns.w * 0.4 + land.forest + hollow * 0.6 + steepness;
     // Sand gathers on the level, and leaves stones on the slopes.
     float sandy = ramp(0.02 - steepness + 0.025 * (grain.broad.y + ragged - 0.5 * grain.scree.w) + 0.08 * hollow, 0.012);
-    vec4 desert = mix(grain.scree * 0.8 + grain.rock * 0.12, grain.sand + grain.dunes, sandy);
+    vec4 desert = mix(grain.scree * 0.9 + grain.rock * 0.22, grain.sand + grain.dunes, sandy);
     cover(top, mix(DESERT_PAVEMENT, DUNE, sandy) * (1.0 + 0.12 * ragged), desert, 0.35, 0.0, arid);
     cover(top, SCRUB, grain.crowns * 0.6 + grain.grass, 0.5, 1.0, 0.8 * ramp(bushy - 0.42 - 0.6 * alpine * alpine, 0.25) * (1.0 - arid));
     // In a desert, bushes that are too far off to be drawn are dots.
@@ -205,7 +205,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     top.bump += gullies.xy * 0.6;
 
     vec3 stone = mix(DARK_ROCK, PALE_ROCK, 0.5 + grain.broad.x * 0.25 + grain.patches.y * 0.2 + rock.w * 0.22);
-    stone = mix(stone, mix(RED_ROCK, DUNE, ramp(grain.strata.x - 0.25, 0.9)), arid) * (1.0 + 0.3 * grain.strata.x);
+    stone = mix(stone, mix(RED_ROCK, 0.8 * DUNE, ramp(grain.strata.x - 0.25, 0.9)), arid) * (1.0 + 0.3 * grain.strata.x);
     // Lichen stains it in crisp patches.
     stone *= mix(vec3(1.0), vec3(0.72, 0.72, 0.55), ramp(grain.litter.w * 0.25 + grain.tufts * 0.5 + grain.mottle.x * 0.3 - 0.3, 0.08) * closeness * (1.0 - arid));
     // Each bed stands out or lies back, as a ledge does.

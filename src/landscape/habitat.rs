@@ -62,12 +62,11 @@ impl Habitat {
         let alive =
             f32::from(!self.is_airless) * (1.0 + self.below_tree_line / SHRUB_BELT).clamp(0.0, 1.0);
         let barren = (-self.below_tree_line / 500.0).clamp(0.0, 1.0).max(0.4 * self.aridity);
-        let scrub =
-            thin * (0.05 * shade + 0.1 * edge + 0.004 + 0.09 * self.aridity + 0.12 * barren);
+        let scrub = thin * (0.05 * shade + 0.1 * edge + 0.004 + 0.12 * barren) + 0.04 * self.aridity;
         let stony = (0.012 + 0.05 * self.slope + barren * (0.2 + 1.3 * self.slope)) * (0.3 + thick);
         let chances = [
             (Species::Stones, stony, 0.1 + 0.4 * size.powi(3)),
-            (Species::Shrub, alive * scrub, (0.7 + 1.3 * size * size) * (1.0 - 0.6 * barren)),
+            (Species::Shrub, alive * scrub, (0.7 + 1.3 * size * size) * (1.0 - 0.5 * barren)),
             (Species::Fern, 0.5 * shade * thick, 0.45 + 0.45 * size),
             (Species::Sapling, 0.012 * (shade + edge), 0.9 + 1.5 * size),
             (Species::Log, 0.008 * shade, 1.0 + 1.4 * size),
