@@ -147,6 +147,8 @@ impl Landscape {
         let widest = layer.spacing() / 2.0 * f64::from(self.scale);
         let level = source_of_cost
             .map_or(0, |it| ((widest / it.cell_size().max_element()) as u32).max(1).ilog2());
+        // Invented relief is costly to make, and its last level moves the ground by less than roots reach.
+        let level = level.max((layer == Layer::Trees && self.terrain.has_relief()).into());
         (level, source.cell_size() * f64::from(1_u32 << level))
     }
 
