@@ -272,7 +272,7 @@ impl Queries {
             }
         }
         for (pass, GpuDraws { draws: range, topology, .. }) in self.gpu_draws.drain(..) {
-            let all = draws.chunks_exact(size_of::<DrawIndexed>());
+            let all = draws.as_chunks::<{ size_of::<DrawIndexed>() }>().0.iter();
             for draw in all.skip(range.start as usize).take(range.len()) {
                 let DrawIndexed { index_count, instance_count, .. } =
                     bytemuck::pod_read_unaligned(draw);

@@ -33,7 +33,10 @@ impl Habitat {
     /// `stand` is smooth noise from about -1 to 1, which keeps each species together.
     pub fn tree(&self, lots: Lots, stand: impl Fn() -> f32) -> Option<(Species, f32)> {
         // A few trees stray into the open, in loose groups, wherever a forest could grow.
-        let is_stray = || lots.luck < 0.06 * self.fertility && lots.luck < self.fertility * (0.003 + 0.2 * stand().powi(4));
+        let is_stray = || {
+            lots.luck < 0.06 * self.fertility
+                && lots.luck < self.fertility * (0.003 + 0.2 * stand().powi(4))
+        };
         if lots.luck < self.forest * self.forest * 0.9 || is_stray() {
             let lowness = self.below_tree_line - CONIFER_BELT + 900.0 * (lots.leaning - 0.5);
             // Pines and birches are the first onto poor and open ground.
@@ -62,7 +65,8 @@ impl Habitat {
         let alive =
             f32::from(!self.is_airless) * (1.0 + self.below_tree_line / SHRUB_BELT).clamp(0.0, 1.0);
         let barren = (-self.below_tree_line / 500.0).clamp(0.0, 1.0).max(0.4 * self.aridity);
-        let scrub = thin * (0.05 * shade + 0.1 * edge + 0.004 + 0.12 * barren) + 0.04 * self.aridity;
+        let scrub =
+            thin * (0.05 * shade + 0.1 * edge + 0.004 + 0.12 * barren) + 0.04 * self.aridity;
         let stony = (0.012 + 0.05 * self.slope + barren * (0.2 + 1.3 * self.slope)) * (0.3 + thick);
         let chances = [
             (Species::Stones, stony, 0.1 + 0.4 * size.powi(3)),

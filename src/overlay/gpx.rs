@@ -12,12 +12,14 @@ use crate::geo::LatLon;
 pub(super) fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
     let label = match Reader::from_reader(bytes.trim_ascii_start()).read_event() {
         Ok(Event::Decl(declaration)) => {
-            declaration.encoding().and_then(Result::ok).map(|it| it.to_vec())
+            declaration.encoding().and_then(Result::ok).map(|it| it.into_owned())
         }
         _ => None,
     };
     // What could be read this far is not UTF-16, whatever it says.
-    label.and_then(|label| Encoding::for_label(&label)).map_or(UTF_8, Encoding::output_encoding)
+    label
+        .and_then(|label| Encoding::for_label(label.as_bytes()))
+        .map_or(UTF_8, Encoding::output_encoding)
 }
 
 struct Reading<'a> {
@@ -57,11 +59,11 @@ impl Reading<'_> {
         match event {
             Event::Start(element) => self.open(&element)?,
             Event::End(_) => self.close(),
-            Event::Text(text) => self.text += &String::from_utf8_lossy(&text),
-            Event::CData(text) => self.text += &String::from_utf8_lossy(&text),
+            Event::Text(text) => self.text += &text,
+            Event::CData(text) => self.text += &text,
             Event::GeneralRef(reference) => {
-                let name = String::from_utf8_lossy(&reference);
-                match (reference.resolve_char_ref(), resolve_predefined_entity(&name)) {
+                let name: &str = &reference;
+                match (reference.resolve_char_ref(), resolve_predefined_entity(name)) {
                     (Ok(Some(character)), _) => self.text.push(character),
                     (_, Some(text)) => self.text += text,
                     _ => self.text += &format!("&{name};"),
@@ -76,11 +78,11 @@ impl Reading<'_> {
     }
 
     fn open(&mut self, element: &BytesStart) -> Result<(), String> {
-        let name = String::from_utf8_lossy(element.local_name().into_inner());
+        let name = element.local_name().into_inner();
         if self.path.is_empty() && name != "gpx" {
             return Err(format!("this is <{name}>, and not GPX; export it as GPX or GeoJSON"));
         }
-        self.path.extend(["/", &name]);
+        self.path.extend(["/", name]);
         self.text.clear();
         let Overlay { lines, marks, .. } = self.overlay;
         match &self.path[..] {
@@ -139,8 +141,7 @@ impl Reading<'_> {
 fn place_of(element: &BytesStart) -> Result<LatLon, String> {
     let degrees = |key: &str| {
         let attribute = element.try_get_attribute(key).map_err(|error| error.to_string())?;
-        let value = attribute.ok_or_else(|| format!("a point has no {key}"))?.value;
-        let text = String::from_utf8_lossy(&value);
+        let text = attribute.ok_or_else(|| format!("a point has no {key}"))?.value;
         // Some programs write their user's decimal comma.
         text.trim()
             .replace(',', ".")

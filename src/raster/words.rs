@@ -66,7 +66,7 @@ impl Words {
             bits => {
                 // GDAL packs 24 bits like that too, and libtiff then swaps them for a big-endian file.
                 if bits == 24 && self.is_big_endian {
-                    bytes.chunks_exact_mut(3).for_each(<[u8]>::reverse);
+                    bytes.as_chunks_mut::<3>().0.iter_mut().for_each(|word| word.reverse());
                 }
                 let bit = |index: usize| u64::from(bytes[index / 8] >> (7 - index % 8) & 1);
                 let starts = (0..).map(|column| (column * self.interleaved + band) * bits as usize);

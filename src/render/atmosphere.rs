@@ -106,7 +106,7 @@ impl Atmosphere {
                 let weight = v * (0.25 + up) / (1.1 - u * u).sqrt();
                 (sky_light, weights) = (sky_light + light * weight, weights + weight);
                 side_light += light * weight * way.x;
-radiance.push(light);
+                radiance.push(light);
             }
         }
         let sky_light = sky_light / weights;

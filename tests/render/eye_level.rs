@@ -96,7 +96,7 @@ fn a_body_hides_the_flare() {
 #[test]
 fn a_wood_covers_as_much_and_is_as_green_whether_it_is_meshes_or_impostors() {
     let terrain = map_of((257, 257), (10.0, 10.0), |_, row| 1500.0 - 4.0 * f64::from(row));
- let trees = Landscape::new(&terrain, None).props([900.0; 2].into(), [1600.0; 2].into());
+    let trees = Landscape::new(&terrain, None).props([900.0; 2].into(), [1600.0; 2].into());
     let neighbours = |at: &DVec3| trees.iter().filter(|it| it.base.distance(*at) < 40.0).count();
     let bases =
         trees.iter().filter(|it| it.kind != PropKind::Boulder).step_by(40).map(|it| it.base);

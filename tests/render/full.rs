@@ -243,7 +243,8 @@ fn clouds_are_white_and_shade_far_ground_but_not_near() {
     on_gpu(|gpu| {
         let steady = [Feature::Flare, Feature::Exposure, Feature::Bloom, Feature::TemporalAa];
         let cloudy = RenderOptions { without: steady.into(), ..grey(Quality::High) };
-        let clear = RenderOptions { without: [&steady[..], &[Feature::Clouds]].concat(), ..cloudy.clone() };
+        let clear =
+            RenderOptions { without: [&steady[..], &[Feature::Clouds]].concat(), ..cloudy.clone() };
         let [mut clear, mut cloudy] = [clear, cloudy].map(|it| Rig::new(gpu, &terrain, &it));
         let whites = |shot: Shot| {
             let is_white = |[red, _, blue, _]: [u8; 4]| red > 170 && blue.abs_diff(red) < 25;

@@ -14,7 +14,11 @@ fn the_full_look_has_it_and_neither_the_basic_look_nor_the_cursor_does() {
     let (x, z) = (2730.0, 2670.0);
     let camera = looking_down(dvec3(x, measured.height_at(x, z).unwrap() + 300.0, z));
     on_gpu(|gpu| {
-        let mut rig = Rig::new(gpu, &invented, &RenderOptions { pixel_error: 0.5, ..options(Quality::High, &[Feature::Trees]) });
+        let mut rig = Rig::new(
+            gpu,
+            &invented,
+            &RenderOptions { pixel_error: 0.5, ..options(Quality::High, &[Feature::Trees]) },
+        );
         let mean_gaps = |rig: &mut Rig| {
             let points = Vec::from_iter(rig.shoot(camera).points().step_by(97));
             [&measured, &invented].map(|terrain| {
@@ -36,7 +40,7 @@ fn the_full_look_has_it_and_neither_the_basic_look_nor_the_cursor_does() {
 
         rig.renderer.set_feature(Feature::Relief, false);
         let [from_measured, from_invented] = mean_gaps(&mut rig);
-assert!(from_invented > 2.0 * from_measured, "{from_measured} {from_invented}");
+        assert!(from_invented > 2.0 * from_measured, "{from_measured} {from_invented}");
         let [with, without] =
             [&invented, &measured].map(|it| Rig::new(gpu, it, &basic()).shoot(camera));
         assert!(with.depths == without.depths);

@@ -66,7 +66,7 @@ fn is_line_end(byte: &u8) -> bool {
 impl Table {
     /// The table that a line is the first row of, if it is a row. `above` may name the columns.
     fn of(line: &[u8], above: &[u8]) -> Option<Self> {
-        [b';', b'|', b'\t', b' ', b','].into_iter().find_map(|separator| {
+        (*b";|\t ,").into_iter().find_map(|separator| {
             let mut table = Self { separator, columns: [0, 1, 2], is_depth: false };
             let names = table.fields(above.trim_ascii().strip_prefix(b"#").unwrap_or(above));
             let names: Vec<_> =

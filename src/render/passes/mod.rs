@@ -149,7 +149,6 @@ impl Passes {
         let has_grass = options.is_high()
             && options.has(Feature::Grass)
             && colouring == Colouring::Materials
-            
             && Grass::can_grow_on(&geometry.ground, *scale);
         let has_clouds = factory.has_clouds() && has_sky;
         let needs_depth = has_clouds || geometry.routes.is_some();

@@ -52,7 +52,12 @@ impl Temporal {
         let Take { to_last_clip, share, is_repeat, .. } = *take;
         self.blend.record_with(
             frame,
-            &TemporalPush { to_last_clip, share, is_still: (is_repeat || share == 1.0).into(), unused: [0.0; 2] },
+            &TemporalPush {
+                to_last_clip,
+                share,
+                is_still: (is_repeat || share == 1.0).into(),
+                unused: [0.0; 2],
+            },
         )?;
         self.keep.record(frame)
     }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::chart::Chart;
@@ -49,14 +50,14 @@ fn run_section(run: &Report) -> Value {
         title => run.title(),
         notes => table::notes(run),
         headlines,
-        picture => run.picture,
+        picture => Serde(&run.picture),
         facts => table::facts(run),
-        distribution => Chart::distribution(&whole),
-        charts => [
+        distribution => Serde(Chart::distribution(&whole)),
+        charts => Serde([
             Some(Chart::frame_times(&whole)),
             Chart::stacked("GPU time by pass", &passes),
             Chart::stacked("CPU time by stage", &stages),
-        ],
+        ]),
         tables => [table::times(run), table::counters(run)],
     }
 }
@@ -70,9 +71,9 @@ pub fn comparison(
     let page = context! {
         names,
         sections,
-        verdict => comparison.verdict(),
+        verdict => Serde(comparison.verdict()),
         conclusion => table::conclusion(comparison),
-        unmatched => comparison.unmatched,
+        unmatched => Serde(&comparison.unmatched),
     };
     render(out, "comparison.html", page)
 }
@@ -83,16 +84,16 @@ fn pair_section(pair: &Pair) -> Value {
         let frames = runs.iter().flat_map(|run| &run.frames);
         times.push((name.into(), frames.map(|frame| frame.ms).collect()));
         sides.push(
-            context! { name, about => table::describe_side(runs), picture => runs[0].picture },
+            context! { name, about => table::describe_side(runs), picture => Serde(&runs[0].picture) },
         );
     }
     context! {
         sides,
-        title => pair.title,
+        title => &pair.title,
         notes => table::warnings(pair),
         changes => table::changes(pair),
-        frame_times => Chart::frame_times(&times),
-        distribution => Chart::distribution(&times),
+        frame_times => Serde(Chart::frame_times(&times)),
+        distribution => Serde(Chart::distribution(&times)),
     }
 }
 
