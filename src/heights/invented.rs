@@ -15,6 +15,8 @@ use super::{HeightSource, Reading, Region, Terrain};
 const WIDEST_CELL: f64 = 1.5;
 /// ...on a map whose own are at least this wide. A finer one shows its own rocks.
 const FINEST_MAP: f64 = 4.0;
+/// Erosion takes slopes to the fourth power, so a map's relief may be at most this many cells.
+const STEEPEST_MAP: f64 = 1e5;
 /// Ground is rounded up to the first of these slopes, and all crags from the second.
 const RUGGED_SLOPES: (f32, f32) = (0.3, 0.9);
 /// The ruggedness of rounded ground, which fades away below a slope, so that lakes stay level.
@@ -33,7 +35,8 @@ impl Terrain {
         let cell = source.cell_size().element_product().sqrt() / f64::from(scale);
         let most = size.max_element().leading_zeros().saturating_sub(2).min(FIRST_LEVEL);
         let halvings = ((cell / WIDEST_CELL).log2().ceil() as u32).min(most);
-        if cell < FINEST_MAP || halvings == 0 {
+        let relief = f64::from(source.range().1 - source.range().0) / f64::from(scale);
+        if cell < FINEST_MAP || halvings == 0 || relief > STEEPEST_MAP * cell {
             return self;
         }
         let (has_craters, turn) = (self.is_airless(), self.is_globe().then_some(size.x - 1));

@@ -118,8 +118,8 @@ pub(super) fn widest_body(terrain: &Terrain) -> f64 {
 }
 
 fn suited_size(terrain: &Terrain, wanted: f64) -> f64 {
-    let widest = widest_body(terrain);
-    wanted.min(widest * SUITED_CELLS / WIDEST_IN_CELLS).max(SMALLEST_SUITED).min(widest / 4.0)
+    let suited = widest_body(&terrain.without_relief()) * SUITED_CELLS / WIDEST_IN_CELLS;
+    wanted.min(suited).max(SMALLEST_SUITED).min(widest_body(terrain) / 4.0)
 }
 
 fn distance_to_ground(terrain: &Terrain, eye: DVec3) -> f64 {

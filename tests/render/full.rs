@@ -293,9 +293,11 @@ fn odd_maps_and_suns_draw_something() {
         ((40, 40), 25e3, 50.0),
     ];
     on_gpu(|gpu| {
-        for (size, cell, rise) in maps {
-            let terrain = map_of(size, (cell, cell), |_, row| f64::from(row) * rise);
-            let mut rig = Rig::new(gpu, &terrain, &options(Quality::Fast, &[]));
+        for ((size, cell, rise), quality) in
+            maps.into_iter().flat_map(|map| [(map, Quality::Fast), (map, Quality::High)])
+        {
+            let terrain = map_of(size, (cell, cell), |_, row| f64::from(row) * rise).with_relief();
+            let mut rig = Rig::new(gpu, &terrain, &options(quality, &[]));
             let mut camera = looking_down(dvec3(0.5, 2.0, 0.5) * cell);
             camera.near = cell as f32 / 10.0;
             for elevation in [90.0, 0.0, -90.0] {

@@ -77,3 +77,30 @@ fn ground_of(terrain: &Terrain, place: LatLon, option: &str) -> Result<DVec3> {
         _ => anyhow!("{option} {error}"),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use escarp::glam::{DVec2, UVec2};
+    use escarp::heights::Heightmap;
+
+    use super::*;
+
+    #[test]
+    fn a_walk_over_the_measured_ground_stays_over_the_invented() {
+        let slope =
+            Heightmap::from_fn(UVec2::splat(30), DVec2::splat(80.0), |x, _| 70.0 * x as f32);
+        let measured = Terrain::new(slope.unwrap());
+        let (invented, mut lifted) = (measured.clone().with_relief(), 0);
+        for step in 0..200 {
+            let (x, z) = (1010.0, 500.0 + 7.0 * f64::from(step));
+            let eye = DVec3::new(x, measured.height_at(x, z).unwrap() + 1.7, z);
+            let clear = clear_of_relief(&invented, eye);
+            assert!(
+                clear.y > invented.height_at(x, z).unwrap() + 0.99 && clear.with_y(eye.y) == eye
+            );
+            assert_eq!(clear_of_relief(&invented, eye + DVec3::Y * 60.0), eye + DVec3::Y * 60.0);
+            lifted += usize::from(clear != eye);
+        }
+        assert!((20..180).contains(&lifted), "{lifted}");
+    }
+}

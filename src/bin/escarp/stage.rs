@@ -138,8 +138,10 @@ impl Stage {
             return Err(fault.into());
         }
         let aimed = aimed?;
-        self.view =
-            (place::clear_of_relief(&self.terrain, aimed.0), settings.target.unwrap_or(aimed.1));
+        // One that was placed by its height over the ground is where it should be.
+        let placed =
+            if aimed.0 == eye { place::clear_of_relief(&self.terrain, eye) } else { aimed.0 };
+        self.view = (placed, settings.target.unwrap_or(aimed.1));
         if aimed != (eye, target) {
             self.ahead = self.terrain.frame_at(self.view.0).offset_of(self.view.1);
         }

@@ -127,7 +127,8 @@ pub fn run(args: &RenderArgs) -> anyhow::Result<()> {
                 pictures::save_depth(&canvas, camera, depth)?;
             }
             if args.json {
-                let (eye, target) = pose.map_or(stage.view, |pose| (pose.eye, pose.target));
+                let (eye, target) =
+                    (camera.position, pose.map_or(stage.view.1, |pose| pose.target));
                 let sun = playback.scene.sun_at_camera(&stage.terrain);
                 let sun = [sun.azimuth, sun.elevation];
                 writeln!(io::stdout(), "{}", json!({ "eye": eye, "target": target, "sun": sun }))?;
