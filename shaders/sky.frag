@@ -5,7 +5,6 @@
 #include "cloud_march.glsl"
 #include "display.glsl"
 #include "floor.glsl"
-#include "random.glsl"
 
 layout(location = 0) in vec3 ray;
 layout(location = 1) in vec3 vertex_colour;
@@ -45,7 +44,11 @@ void main() {
     // The water makes its own glint.
     if (!REFLECTED) sky += 30.0 * sun_disc();
     if (!REFLECTED && shares.z > 0.0) sky += starlight(direction) * shares.z;
-    // Elsewhere, clouds have a pass of their own.
+    if (CLOUDS) {
+        vec4 cirrus = cirrus_along(direction * mat3(ground_to_world));
+        sky = mix(sky, cirrus.rgb, cirrus.a);
+    }
+    // Elsewhere, the lower clouds have a pass of their own.
     if (CLOUDS && REFLECTED) {
         vec3 way = direction * mat3(ground_to_world);
         vec4 clouds = clouds_along(way, cloud_span(way), length(fwidth(way)));

@@ -1,6 +1,8 @@
 // The layer of clouds.glsl, from below, within or above, after Schneider and Vos, "The Real-time Volumetric
 // Cloudscapes of Horizon Zero Dawn" (2015). `up` runs from 0 at its base to 1 at its top.
 
+#include "random.glsl"
+
 const int CLOUD_STEPS = REFLECTED ? 14 : 32;
 // The most density that `cloud_puffs` adds or takes away.
 const float PUFFINESS = 0.15;
@@ -44,7 +46,7 @@ vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
     vec4 sum = vec4(0.0);
     vec2 covers = vec2(cloud_cover(cloud_place(direction.xz * span.x)), cloud_cover(cloud_place(direction.xz * (span.x + depth))));
     // Each pixel starts at its own share of a step, which turns bands into fine grain.
-    float first = step_share * (0.05 + 0.95 * pixel_lots().y);
+    float first = step_share * (0.05 + 0.95 * fract(random(uint(gl_FragCoord.x) << 16 | uint(gl_FragCoord.y)).x + noise_shift.x));
     float clear = 1.0, last = -0.1, last_away = span.x;
     for (float share = opacity > 0.0 && depth > 0.0 && span.x < 2e5 ? first : 2.0; share <= 1.0 && clear > 0.03; share += step_share) {
         float away = span.x + depth * share * mix(share, 1.0, evenness), stride = away - last_away;
@@ -73,9 +75,20 @@ vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
         float lit = (0.8 * exp(-17.0 * in_the_way) + 0.2 * exp(-2.5 * in_the_way)) * mix(0.55, 1.0, ramp(up - 0.15, 0.3));
         // One that the eye is in is only a mist, so that there is always a view.
         float stopped = clear * (1.0 - exp(-0.06 * mean * min(stride, 170.0) * clamp(away / 1500.0, 0.05, 1.0)));
-        vec3 light = cloud_light.rgb * (0.05 + 0.05 * up + 0.74 * lit * glow) + sky_light * (0.75 + 0.35 * up) + horizon_glow * lit;
+        vec3 light = cloud_light.rgb * (0.05 + 0.05 * up + 0.92 * lit * glow) + sky_light * (0.75 + 0.35 * up) + horizon_glow * lit;
         sum += vec4(light, 1.0) * stopped * exp(-away / 70000.0) * ramp(0.85 * LONGEST + span.x - away, 0.3 * LONGEST);
         clear -= stopped;
     }
     return sum * opacity;
+}
+
+// Thin streaks far above that layer, and the share of the sky that they hide. They fade as the eye climbs to it.
+vec4 cirrus_along(vec3 direction) {
+    vec2 place = cloud_place(direction.xz * 9000.0 / (max(direction.y, 0.0) + 0.12));
+    vec2 curl = texture(noise, place).zw - 0.5;
+    float streaks = texture(noise, mat2(2.0, 5.0, -1.0, 8.0) * place + curl * vec2(0.02, 0.07)).z;
+    float wisps = texture(noise, mat2(9.0, 47.0, -6.0, 71.0) * place + curl * vec2(0.06, 0.5)).z;
+    float thickness = smoothstep(0.6, 1.35, 0.5 * streaks + 0.2 * wisps + 0.75 * (curl.y + 0.25));
+    float shown = cloud_layer.y * (1.0 - submerged()) * ramp(cloud_layer.x - 1000.0, 2000.0) * smoothstep(0.02, 0.2, direction.y);
+    return vec4(cloud_light.rgb * 0.5 + sky_light, 0.2 * thickness * shown);
 }

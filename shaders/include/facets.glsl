@@ -36,5 +36,5 @@ Facet facet_at(vec3 place, vec3 size, float pixel) {
 
 // A facet as a texel of a material's map.
 vec4 as_texel(Facet facet, float lean, float tone) {
-    return vec4(facet.lean * lean, facet.tone * tone - 0.95 * facet.crack, 0.0);
+    return vec4(facet.lean * lean, facet.tone * tone - 0.65 * facet.crack, 0.0);
 }

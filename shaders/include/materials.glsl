@@ -2,7 +2,7 @@
 
 #include "facets.glsl"
 
-const vec3 LUSH_GRASS = vec3(0.056, 0.09, 0.024);
+const vec3 LUSH_GRASS = vec3(0.06, 0.088, 0.028);
 const vec3 DRY_GRASS = vec3(0.155, 0.142, 0.054);
 const vec3 TUNDRA = vec3(0.125, 0.105, 0.055);
 const vec3 SOIL = vec3(0.14, 0.108, 0.068);
@@ -98,7 +98,7 @@ Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     grain.crowns = detail(CANOPY_MAP, bent.xz / 384.0);
     // One line of the noise, laid up the cliff, gives beds of every thickness.
     grain.strata = noise_at(vec2(0.3, (bent.y + 0.125 * place.x + 0.25 * place.z + 60.0 * grain.broad.y) / 768.0)).yx * clamp(0.75 + 1.5 * grain.broad.y + 0.6 * grain.patches.y, 0.1, 1.3);
-    grain.dunes = land.aridity * detail(SNOW_MAP, place.xz / 192.0 + 0.03 * grain.broad) * vec4(0.8, 0.8, 0.5, 0.0);
+    grain.dunes = land.aridity * detail(SNOW_MAP, place.xz / 192.0 + 0.03 * grain.broad) * vec4(0.45, 0.45, 0.3, 0.0);
     if (BAND == FAR) return grain;
 
     vec3 near = fine_place(ground);
@@ -181,7 +181,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     cover(top, mix(DESERT_PAVEMENT, DUNE, sandy) * (1.0 + 0.12 * ragged), desert, 0.35, 0.0, arid);
     cover(top, SCRUB, grain.crowns * 0.6 + grain.grass, 0.5, 1.0, 0.8 * ramp(bushy - 0.42 - 0.6 * alpine * alpine, 0.25) * (1.0 - arid));
     // In a desert, bushes that are too far off to be drawn are dots.
-    cover(top, SCRUB * vec3(1.5, 0.9, 1.3), grain.grass, 0.5, 0.6, arid * (1.0 - sandy) * ramp(grain.tufts + 0.1 * ragged + 0.2 * hollow - 0.55, 0.2) * 0.85 * smoothstep(120.0, 350.0, seeming_distance));
+    cover(top, SCRUB * vec3(1.5, 0.9, 1.3), grain.grass, 0.5, 0.6, arid * (1.0 - sandy) * ramp(grain.tufts + 0.1 * ragged + 0.2 * hollow - 0.55, 0.2) * 0.7 * smoothstep(250.0, 600.0, seeming_distance));
 
     // Near the eye there are real trees, and from very far off woods would hide the lie of the land.
     float is_canopy = smoothstep(0.1, 0.6, away / trees_end);

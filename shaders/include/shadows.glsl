@@ -45,7 +45,7 @@ vec3 ambient_light(float up, float hollow) {
 // Sunlit ground round about throws its own colour into shade, most of all in a hollow and onto what faces away from the sun.
 vec3 bounce_light(vec3 normal, vec3 ground_albedo, Land land) {
     if (!BOUNCE) return vec3(0.0);
-    float seen = clamp(0.5 - 0.5 * normal.y + 0.25 * land.hollow + 0.06, 0.0, 0.6);
+    float seen = clamp(0.5 - 0.5 * normal.y + 0.12 * land.hollow + 0.06, 0.0, 0.6);
     float facing = 0.25 + 0.5 * max(sun_in_ground.y, 0.0) + 0.6 * max(-dot(normal.xz, sun_in_ground.xz), 0.0);
     return ground_albedo * sun_light * seen * facing * (0.4 + 0.6 * land.sun);
 }
@@ -60,7 +60,7 @@ vec3 under_canopy(float forest, float height) {
 vec3 on_shadow_map(vec3 place, vec3 normal) {
     int number;
     vec4 cascade = cascade_round(mat3(to_light) * place, 0.8, number);
-    vec3 lit = mat3(to_light) * (place + (normal + to_sun) * shadow_texel / cascade.w * (FAST || number > 0 ? 1.2 : 2.6));
+    vec3 lit = mat3(to_light) * (place + (normal + to_sun) * shadow_texel / cascade.w * (FAST || number > 1 ? 1.2 : 2.6));
     return FAST ? on_cascade(in_cascade(lit, cascade), 0) : lit;
 }
 

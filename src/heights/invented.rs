@@ -112,7 +112,7 @@ impl Invented {
         let seed = hash(0, I64Vec2::new(level.into(), 0));
         let mut layer = match self.has_craters {
             true => cratered(seed, spacing, wider, smooth.cropped(wider.bordered(), wider)),
-            false => erode(seed, &Octave::of(level).for_map(), spacing, wider, &smooth),
+            false => erode(seed, &Octave::for_map(level), spacing, wider, &smooth),
         };
         pin(&mut layer.rock, wider, self.halvings - level, samples);
         layer.cropped(wider, window)

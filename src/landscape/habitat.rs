@@ -30,6 +30,11 @@ pub(super) struct Lots {
 }
 
 impl Habitat {
+    /// From 0 to 1: how much of the ground is bare, for cold or for drought.
+    fn barrenness(&self) -> f32 {
+        (-self.below_tree_line / 500.0).clamp(0.0, 1.0).max(0.4 * self.aridity)
+    }
+
     /// `stand` is smooth noise from about -1 to 1, which keeps each species together.
     pub fn tree(&self, lots: Lots, stand: impl Fn() -> f32) -> Option<(Species, f32)> {
         // A few trees stray into the open, in loose groups, wherever a forest could grow.
@@ -49,7 +54,7 @@ impl Habitat {
             });
         }
         let is_bare = !self.is_under_snow && !self.is_under_water && self.slope < 0.7;
-        (is_bare && 1.0 - lots.luck < 0.006 + 0.06 * self.slope)
+        (is_bare && 1.0 - lots.luck < 0.006 + (0.06 + 0.3 * self.barrenness()) * self.slope)
             .then(|| (Species::Boulder, 0.5 + 2.4 * lots.size.powi(4)))
     }
 
@@ -64,13 +69,17 @@ impl Habitat {
         let edge = 4.0 * self.forest * (1.0 - self.forest);
         let alive =
             f32::from(!self.is_airless) * (1.0 + self.below_tree_line / SHRUB_BELT).clamp(0.0, 1.0);
-        let barren = (-self.below_tree_line / 500.0).clamp(0.0, 1.0).max(0.4 * self.aridity);
+        let barren = self.barrenness();
         let scrub =
-            thin * (0.05 * shade + 0.1 * edge + 0.004 + 0.12 * barren) + 0.04 * self.aridity;
+            thin * (0.05 * shade + 0.1 * edge + 0.014 + 0.12 * barren) + 0.04 * self.aridity;
         let stony = (0.012 + 0.05 * self.slope + barren * (0.2 + 1.3 * self.slope)) * (0.3 + thick);
         let chances = [
             (Species::Stones, stony, 0.1 + 0.4 * size.powi(3)),
-            (Species::Shrub, alive * scrub, (0.7 + 1.3 * size * size) * (1.0 - 0.5 * barren)),
+            (
+                Species::Shrub,
+                alive * scrub,
+                (0.7 + 1.7 * size * size) * (1.0 - 0.5 * barren * (1.0 - self.aridity)),
+            ),
             (Species::Fern, 0.5 * shade * thick, 0.45 + 0.45 * size),
             (Species::Sapling, 0.012 * (shade + edge), 0.9 + 1.5 * size),
             (Species::Log, 0.008 * shade, 1.0 + 1.4 * size),

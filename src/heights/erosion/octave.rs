@@ -76,8 +76,16 @@ impl Octave {
     }
 
     /// The same for a map, whose plains must stay level, and whose survey has smoothed its gullies and crags.
-    pub fn for_map(self) -> Self {
-        Self { swells: 0.0, gullies: 1.6 * self.gullies, crags: 1.15 * self.crags, ..self }
+    pub fn for_map(level: u32) -> Self {
+        // The finest levels are what breaks a cliff's outline into ledges.
+        let (usual, near) = (Self::of(level), if level < 3 { 1.0 } else { 0.0 });
+        Self {
+            swells: 0.0,
+            gullies: 1.6 * usual.gullies,
+            crags: (1.15 + 0.65 * near) * usual.crags,
+            ledges: (1.0 + 1.3 * near) * usual.ledges,
+            ..usual
+        }
     }
 
     /// The fields of a [`Layer`] at four samples, after this octave.

@@ -1,7 +1,7 @@
 //! The textures that never change: the user's own, and the materials.
 
 use glam::{U64Vec3, UVec2, UVec3, Vec3};
-use image::{RgbaImage, imageops};
+use image::RgbaImage;
 
 use super::imagery::VirtualTexture;
 use crate::gpu::{
@@ -112,7 +112,8 @@ fn materials(gpu: &Gpu) -> Result<Texture> {
 
 /// The picture's squares are the slices of a cube.
 fn billows(gpu: &Gpu) -> Result<Texture> {
-    let sheet = imageops::grayscale(&picture!("billows.png"));
+    let sheet = picture!("billows.png");
+    let greys = Vec::from_iter(sheet.pixels().map(|pixel| pixel[0]));
     let (size, shape) = (UVec3::splat(sheet.width()), TextureShape::Volume(sheet.width()));
     let desc = TextureDesc {
         name: "billows",
@@ -122,7 +123,7 @@ fn billows(gpu: &Gpu) -> Result<Texture> {
         ..Default::default()
     };
     let texture = Texture::blank(gpu, &desc)?;
-    texture.write([TextureUpdate { mip_level: 0, origin: UVec3::ZERO, size, bytes: &sheet }])?;
+    texture.write([TextureUpdate { mip_level: 0, origin: UVec3::ZERO, size, bytes: &greys }])?;
     Ok(texture)
 }
 

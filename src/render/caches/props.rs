@@ -8,6 +8,9 @@ use crate::landscape::{Landscape, Layer, Specimen};
 use crate::render::{Quality, RenderError};
 use crate::terrain::Selection;
 
+/// In a window, groves are surveyed only once in so many frames. They are too small for it to show.
+const GROVES_LAG: u64 = 4;
+
 crate::block! {
     /// `shaders/trees.comp` says what each member is.
     pub struct PlantedProp {
@@ -38,6 +41,7 @@ pub struct Props {
     quality: Quality,
     /// The selection and the casters' reach that they were found for.
     surveyed_for: Option<(u64, f32)>,
+    frames_since_survey: u64,
 }
 
 impl Props {
@@ -51,7 +55,7 @@ impl Props {
         let (thinning, slots) = match (layer, quality) {
             (_, Quality::Fast) => (Thinning { from: 24.0, until: 64.0 }, 2048),
             (Layer::Trees, _) => (Thinning { from: 90.0, until: 190.0 }, 4096),
-            (Layer::Undergrowth, _) => (Thinning { from: 80.0, until: 140.0 }, 768),
+            (Layer::Undergrowth, _) => (Thinning { from: 110.0, until: 180.0 }, 1280),
             (Layer::Groves, _) => (Thinning { from: 330.0, until: 560.0 }, 3072),
         };
         Ok(Self {
@@ -64,6 +68,7 @@ impl Props {
             thinning,
             quality,
             surveyed_for: None,
+            frames_since_survey: GROVES_LAG,
         })
     }
 
@@ -91,11 +96,15 @@ impl Props {
         wait: bool,
     ) -> Result<(), RenderError> {
         let wanted = Some((selection.number, cast_reach));
-        if self.surveyed_for == wanted && !self.is_streaming() {
+        self.frames_since_survey += 1;
+        let can_lag = !wait && self.layer == Layer::Groves && self.frames_since_survey < GROVES_LAG;
+        if can_lag || self.surveyed_for == wanted && !self.is_streaming() {
             return Ok(());
         }
+        self.frames_since_survey = 0;
         let (sight, slack, scale) = (selection.sight(), selection.slack.metres, stretch.as_vec3());
         let (bend, casts_in_view) = (selection.frame.bend(), self.quality == Quality::High);
+        let is_reflected = self.layer == Layer::Trees;
         // From the air, small things are all out of range, and their plots needn't be made to learn that.
         let reach = self.reach() * self.plots.scale() * scale.max_element();
         let is_in_reach = selection.chunks.iter().any(|chunk| chunk.distance < reach);
@@ -103,7 +112,11 @@ impl Props {
             let (low, high) = bend.apply_to_box(low * scale, high * scale);
             let casts = Vec3::ZERO.clamp(low, high).length_squared() < (cast_reach + slack).powi(2);
             let is_seen = sight.may_see(low, high);
-            [is_seen, sight.second_may_see(low, high), casts || is_seen && casts_in_view]
+            [
+                is_seen,
+                is_reflected && sight.second_may_see(low, high),
+                casts || is_seen && casts_in_view,
+            ]
         };
         let eye = selection.scope.view.eye / stretch;
         let is_wanted = |low, high| is_in_reach && views(low, high).contains(&true);

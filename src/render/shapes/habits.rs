@@ -91,7 +91,7 @@ pub(super) const OAK: Habit = Habit {
     roll: 1.2,
     twig: Tile::Spray,
     twig_length: 0.085,
-    twig_spacing: 0.0135,
+    twig_spacing: 0.0155,
     leaves: [vec3(40.0, 50.0, 27.0), vec3(100.0, 114.0, 58.0)],
 };
 
@@ -104,14 +104,14 @@ pub(super) const BIRCH: Habit = Habit {
     crown_base: 0.25,
     limbs: 36,
     reach: |up| 0.26 * (1.0 - 0.8 * up * up).sqrt() * (0.75 + up).min(1.0),
-    limb_girth: 0.014,
+    limb_girth: 0.0105,
     pitches: (0.6, 1.1),
     rise: -0.7,
     boughs: 4,
     droop: 1.0,
     roll: 1.5,
     twig: Tile::Sprig,
-    twig_length: 0.075,
+    twig_length: 0.068,
     twig_spacing: 0.0115,
     leaves: [vec3(56.0, 68.0, 34.0), vec3(118.0, 130.0, 66.0)],
 };

@@ -83,6 +83,7 @@ pub(super) fn tree(habit: &Habit, is_fine: bool) -> ShapeMesh {
     for limb in &growth.limbs {
         match (is_fine, limb.radius > 0.003) {
             (true, true) => add_wood(&mut mesh, habit, limb, (1, 5)),
+            (true, false) if habit.boughs > 0 => add_wood(&mut mesh, habit, limb, (1, 5)),
             (true, false) | (false, true) => add_wood(&mut mesh, habit, limb, (2, 3)),
             (false, false) => {}
         }
@@ -99,7 +100,7 @@ fn add_wood(mesh: &mut ShapeMesh, habit: &Habit, branch: &Branch, (every, sides)
     let rings = branch.points.iter().enumerate().step_by(every).map(|(step, &point)| {
         let share = step as f32 / (branch.points.len() - 1) as f32;
         // Wood flares where it starts, and what is in the crown is in its shade.
-        let flare = if step == 0 { 1.6 } else { 1.0 + 1.1 * (-30.0 * point.y.max(0.0)).exp() };
+        let flare = if step == 0 { 1.3 } else { 1.0 + 0.45 * (-30.0 * point.y.max(0.0)).exp() };
         let colour = wood * (1.0 - 0.8 * (point.y - habit.crown_base).clamp(0.0, 0.35));
         let colour = colour.extend(0.0).to_array().map(|level| level as u8);
         (point, branch.radius * (1.0 - 0.92 * share) * flare, colour)
