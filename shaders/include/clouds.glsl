@@ -1,6 +1,8 @@
 // One layer of cumulus, which the sky shows and the ground is shaded by. Offsets are from the eye, at true scale.
 
 const float CLOUD_DEPTH = 900.0;
+// None hides what is nearer than this.
+const float NEAREST_CLOUD = 100.0;
 // `true_eye` wraps at the first of these and `seconds` at the second, in src/render/uniforms.rs.
 const float CLOUD_PERIOD = 98304.0;
 const float CLOCK_PERIOD = 8192.0;

@@ -44,6 +44,8 @@ struct Grain {
     vec2 strata;
     // Heights of small, scattered things.
     float tufts;
+    // Where it is among the rock's blocks.
+    vec3 jointed;
     vec4 rock, broken, gullies, crowns, grass, scree, sand, snow, litter, dunes;
 };
 
@@ -69,24 +71,28 @@ vec2 noise_at(vec2 uv) {
 
 // Laid on from the sides, so that it never stretches on a cliff and its grooves run downhill.
 vec4 sideways(float map, vec3 place, vec3 normal, float repeat, float slant) {
-    vec4 east = detail(map, vec2(place.z, slant * place.x - place.y) / repeat);
-    vec4 south = detail(map, vec2(place.x, slant * place.z - place.y) / repeat + 0.4);
+    vec2 facing = normal.xz * normal.xz + 1e-4;
+    float southness = smoothstep(0.25, 0.75, facing.y / (facing.x + facing.y));
+    // A side that has no share isn't read. Its mip level is unsure only where that share is nearly 0.
+    vec4 east = vec4(0.0), south = vec4(0.0);
+    if (southness < 1.0) east = detail(map, vec2(place.z, slant * place.x - place.y) / repeat);
+    if (southness > 0.0) south = detail(map, vec2(place.x, slant * place.z - place.y) / repeat + 0.4);
     // Down a face is away from the hill.
     east.xy = vec2(east.y * sign(normal.x), east.x);
     south.y *= sign(normal.z);
-    vec2 facing = normal.xz * normal.xz + 1e-4;
-    return mix(east, south, smoothstep(0.25, 0.75, facing.y / (facing.x + facing.y)));
+    return mix(east, south, southness);
 }
 
 // The same from above too, where the ground is not steep.
 vec4 all_round(float map, vec3 place, vec3 normal, float repeat) {
-    return mix(sideways(map, place, normal, repeat, 0.0), detail(map, place.xz / repeat), smoothstep(0.55, 0.7, normal.y));
+    vec4 top = detail(map, place.xz / repeat);
+    return normal.y < 0.7 ? mix(sideways(map, place, normal, repeat, 0.0), top, smoothstep(0.55, 0.7, normal.y)) : top;
 }
 
 // `closeness` fades the finest textures.
 Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     const vec4 NONE = vec4(0.0);
-    Grain grain = Grain(NONE.xy, NONE.xy, NONE.xy, NONE.xy, 0.0, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
+    Grain grain = Grain(NONE.xy, NONE.xy, NONE.xy, NONE.xy, 0.0, NONE.xyz, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
     if (!DETAIL) return grain;
 
     vec3 place = true_eye + ground * true_scale;
@@ -115,18 +121,19 @@ Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     vec4 large = detail(SCREE_MAP, level / 6.0), small = detail(SCREE_MAP, level.yx / 1.5).yxzw;
     grain.scree = mix(small * vec4(1.0, 1.0, 1.2, 0.4) + vec4(0.0, 0.0, 0.4 * large.z, 0.6 * large.w), large + vec4(0.3, 0.3, 0.45, 0.0) * small, ramp(large.w - 0.12, 0.3)) * closeness;
     grain.litter = detail(LITTER_MAP, level / 2.0) * closeness;
-#ifndef GL_VERTEX_SHADER
-    // Beds are wider than they are thick, and their joints wander.
-    vec3 jointed = near + vec3(0.2 * blocks.w, 0.12 * blocks.w + 0.4 * grain.mottle.y, -0.2 * blocks.w) + chips.www * 0.03;
-    float pixel = sqrt(length(cross(dFdx(near), dFdy(near))));
-    vec4 slabs = as_texel(facet_at(jointed, vec3(12.0, 4.0, 12.0), pixel), 0.45, 0.2);
-    vec4 lumps = as_texel(facet_at(jointed, vec3(2.0, 0.75, 2.0), pixel), 0.5, 0.2);
-    vec4 grit = all_round(SCREE_MAP, near, normal, 0.75);
-    grain.broken = (slabs + lumps + vec4(0.3, 0.3, 0.5, 0.0) * grit + vec4(0.5, 0.5, 0.4, 0.0) * chips) * closeness;
-#endif
+// Beds are wider than they are thick, and their joints wander.
+    grain.jointed = near + vec3(0.2 * blocks.w, 0.12 * blocks.w + 0.4 * grain.mottle.y, -0.2 * blocks.w) + chips.www * 0.03;
+    grain.broken = vec4(0.5, 0.5, 0.4, 0.0) * chips * closeness;
     grain.sand = detail(SAND_MAP, level / 4.0) * closeness;
     grain.snow = (detail(SNOW_MAP, level / 8.0) + detail(SNOW_MAP, near.xz / 96.0 + grain.patches * 0.1)) * closeness;
     return grain;
+}
+
+// Bare rock's blocks and grit. They cost as much as all the rest, so they are found only where that shows.
+vec4 blocks_at(vec3 jointed, vec3 normal, float pixel) {
+    vec4 slabs = as_texel(facet_at(jointed, vec3(12.0, 4.0, 12.0), pixel), 0.45, 0.2);
+    vec4 lumps = as_texel(facet_at(jointed, vec3(2.0, 0.75, 2.0), pixel), 0.5, 0.2);
+    return slabs + lumps + vec4(0.3, 0.3, 0.5, 0.0) * all_round(SCREE_MAP, jointed, normal, 0.75);
 }
 
 // Lays one material over a share of what is there.
@@ -210,8 +217,13 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     stone *= mix(vec3(1.0), vec3(0.72, 0.72, 0.55), ramp(grain.litter.w * 0.25 + grain.tufts * 0.5 + grain.mottle.x * 0.3 - 0.3, 0.08) * closeness * (1.0 - arid));
     // Each bed stands out or lies back, as a ledge does.
     rock.xy += normal.xz * grain.strata.y * 0.7;
-    cover(top, stone, vec4(max(rock.xyz + grain.broken.xyz, vec3(-9.0, -9.0, -1.1)), rock.w), 1.0, 0.0, ramp(bareness - hollow * 0.16 + rock.w * 0.075 - 0.305, 0.04));
-    float holds_snow = 0.25 + min(altitude, 900.0) * 0.8e-4 + clamp(hollow * 0.62, -0.06, 0.16) - steepness - rock.w * 0.04 - grain.gullies.w * 0.11 + grain.broad.x * 0.06 + ragged * 0.04 - 0.05 * grain.broken.z;
+    float rocky = ramp(bareness - hollow * 0.16 + rock.w * 0.075 - 0.305, 0.04);
+#ifndef GL_VERTEX_SHADER
+    float pixel = sqrt(length(cross(dFdx(ground), dFdy(ground)))) * true_scale;
+    if (BAND == NEAR && DETAIL && rocky * closeness > 0.0) grain.broken += blocks_at(grain.jointed, normal, pixel) * closeness;
+#endif
+    cover(top, stone, vec4(max(rock.xyz + grain.broken.xyz, vec3(-9.0, -9.0, -1.1)), rock.w), 1.0, 0.0, rocky);
+    float holds_snow = 0.25 + min(altitude, 900.0) * 0.8e-4 + clamp(hollow * 0.62, -0.06, 0.16) - steepness - rock.w * 0.04 - grain.gullies.w * 0.11 + grain.broad.x * 0.06 + ragged * 0.04 - 0.05 * grain.broken.z * rocky;
     vec4 drifts = vec4(grain.snow.xy * 1.1 + grain.rock.xy * 0.08 + gullies.xy * 0.45, grain.snow.z * 0.8, 0.0);
     cover(top, SNOW, drifts, 0.08, 0.0, ramp(altitude - rock.w * 160.0 - gullies.w * 140.0, 40.0) * (0.7 * ramp(holds_snow, 0.025) + 0.3 * ramp(holds_snow + 0.02 - 0.06 * rock.z, 0.1)));
     return top;

@@ -1,6 +1,7 @@
 //! The Vulkan instance, and the validation layer's messages.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::{ext, khr, vk};
@@ -9,6 +10,9 @@ use super::owned::lock;
 use super::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// With NVIDIA's driver 580, something below us asks for this function in the wrong way whenever a device opens.
+const NOT_OUR_CALL: &str = "grab vkGetPhysicalDeviceVideoEncodeQualityLevelPropertiesKHR";
 
 /// Held to make or destroy an instance or a device, and to name an object. The loader does each of
 /// those through one list for the whole process, which it doesn't lock: Vulkan-Loader#200 and #2018.
@@ -40,6 +44,7 @@ pub(super) struct Instance {
 
 impl Instance {
     pub fn new(log: Option<ValidationLog>, surface_extensions: &[*const c_char]) -> Result<Self> {
+        keep_drivers_loaded();
         let loader = lock_loader();
         let entry = load_vulkan()?;
         // SAFETY: a query with no arguments to get wrong.
@@ -118,6 +123,15 @@ impl Drop for Instance {
     }
 }
 
+/// NVIDIA's driver can be loaded only about thirty times in one process, and is then no longer found. So a
+/// program that goes on making instances keeps a spare one for ever, and with it the drivers.
+fn keep_drivers_loaded() {
+    static MADE: AtomicU32 = AtomicU32::new(0);
+    if MADE.fetch_add(1, Ordering::Relaxed) == 4 {
+        std::mem::forget(Instance::new(None, &[]));
+    }
+}
+
 fn load_vulkan() -> Result<ash::Entry> {
     // Where the Vulkan SDK and Homebrew put the loader. macOS searches neither folder.
     let unsearched: &[&str] = match cfg!(target_os = "macos") {
@@ -146,6 +160,9 @@ unsafe extern "system" fn record_message(
     // SAFETY: the layer passes valid data, and the pointer that `listen` gave it.
     let (message, log) =
         unsafe { ((*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
-    lock(log).push(message.unwrap_or_default().to_string_lossy().into_owned());
+    let message = message.unwrap_or_default().to_string_lossy();
+    if !message.contains(NOT_OUR_CALL) {
+        lock(log).push(message.into_owned());
+    }
     vk::FALSE
 }

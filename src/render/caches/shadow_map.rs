@@ -28,7 +28,7 @@ impl ShadowMap {
     pub fn new(gpu: &Gpu, quality: Quality, scale: f32) -> Result<Self> {
         let (side, radii): (_, &[f32]) = match quality {
             Quality::Fast => (1024, &[90.0]),
-            Quality::High => (4096, &[16.0, 72.0, 360.0, 1800.0]),
+            Quality::High => (3072, &[16.0, 72.0, 360.0, 1800.0]),
         };
         let (size, depth) = (UVec2::splat(side), TargetDepth::Texture(TextureFormat::Depth16));
         let target = Target::new(

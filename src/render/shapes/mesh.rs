@@ -20,6 +20,18 @@ pub(super) enum Tile {
     Stone,
 }
 
+impl Tile {
+    /// The share of its height, about its middle, that has anything in it. A card leaves the rest off.
+    pub(super) fn fullness(self) -> f32 {
+        match self {
+            Self::Bough => 0.72,
+            Self::Tuft => 0.8,
+            Self::Spray => 0.88,
+            _ => 1.0,
+        }
+    }
+}
+
 crate::vertex! {
     pub(crate) struct ShapeVertex {
         pub position: [f32; 3] => Float3 as Position,

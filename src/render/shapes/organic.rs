@@ -89,7 +89,7 @@ pub(super) fn add_card(
 ) {
     let rungs = spine.iter().enumerate().flat_map(|(rung, &middle)| {
         let along = rung as f32 / (spine.len() - 1) as f32;
-        [0.0, 1.0].map(|side| {
+        [-0.5, 0.5].map(|side| 0.5 + side * tile.fullness()).map(|side| {
             vertex(middle + across * (2.0 * side - 1.0), along).on(tile, vec2(along, side))
         })
     });
