@@ -47,6 +47,8 @@ void main() {
         surface.albedo *= from_srgb(picture_colour(uvs.zw));
     }
 
+    // Between blades that stand close by, the soil is in their shade.
+    if (GRASSY) surface.albedo *= 1.0 - 0.35 * surface.turf * (1.0 - smoothstep(3.0, 25.0, away * true_scale));
     float let_by = unclouded(ground) * (BAND == NEAR ? unshaded(shadow_map_place) : 1.0);
     vec4 light = lit_surface(surface, tile, tangent, CURVED ? local_sun : sun_in_ground, land, let_by);
     vec3 seen = light.rgb * transmittance + inscatter;

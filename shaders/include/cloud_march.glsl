@@ -76,7 +76,7 @@ vec4 clouds_along(vec3 direction, vec2 span, float pixel) {
         // One that the eye is in is only a mist, so that there is always a view.
         float stopped = clear * (1.0 - exp(-0.06 * mean * min(stride, 170.0) * clamp(away / 1500.0, 0.05, 1.0)));
         vec3 light = cloud_light.rgb * (0.05 + 0.05 * up + 0.92 * lit * glow) + sky_light * (0.75 + 0.35 * up) + horizon_glow * lit;
-        sum += vec4(light, 1.0) * stopped * exp(-away / 70000.0) * ramp(0.85 * LONGEST + span.x - away, 0.3 * LONGEST);
+        sum += vec4(light * (1.0 - 0.45 * stars), 1.0) * stopped * exp(-away / 70000.0) * ramp(0.85 * LONGEST + span.x - away, 0.3 * LONGEST);
         clear -= stopped;
     }
     return sum * opacity;
@@ -90,5 +90,5 @@ vec4 cirrus_along(vec3 direction) {
     float wisps = texture(noise, mat2(9.0, 47.0, -6.0, 71.0) * place + curl * vec2(0.06, 0.5)).z;
     float thickness = smoothstep(0.6, 1.35, 0.5 * streaks + 0.2 * wisps + 0.75 * (curl.y + 0.25));
     float shown = cloud_layer.y * (1.0 - submerged()) * ramp(cloud_layer.x - 1000.0, 2000.0) * smoothstep(0.02, 0.2, direction.y);
-    return vec4(cloud_light.rgb * 0.5 + sky_light, 0.2 * thickness * shown);
+    return vec4(cloud_light.rgb * 0.5 + sky_light, 0.14 * thickness * shown);
 }

@@ -23,7 +23,7 @@ Surroundings surroundings(vec3 place, float height) {
     vec3 ground = CURVED ? unbent(place) : place * mat3(ground_to_world), transmittance, inscatter;
     Land land = land_at(ground);
     haze(place, true_eye.y + ground.y * true_scale, transmittance, inscatter);
-    transmittance *= AIRLESS ? vec3(0.62, 0.64, 0.72) : mix(vec3(1.0), mix(vec3(1.25, 0.8, 0.5), vec3(1.7, 1.05, 1.0), tint.a), land.aridity);
+    transmittance *= AIRLESS ? vec3(0.62, 0.64, 0.72) : mix(vec3(1.0), mix(vec3(1.25, 0.8, 0.5), vec3(1.55, 1.1, 1.9), tint.a), land.aridity);
     vec3 sky = under_canopy(land.forest, height * half_size.y * true_scale) * (1.0 - hollow_strength * clamp(land.hollow * 0.9 + 0.08, 0.0, 0.45));
     vec2 dissolved = clamp((length(centre) / half_size.y / (shown + 1e-6) - 1.0) / (2.0 * DISSOLVE) + 0.5, 0.0, 1.0);
     // Where the shadow map is too coarse or has ended, a wood is still dark below its crowns.
@@ -41,7 +41,7 @@ bool is_dissolved(Surroundings around) {
 vec3 lit_plant(Surroundings around, vec3 colour, vec3 normal, float leafiness, vec3 shadow_map_place) {
     vec3 albedo = from_srgb(colour) * 0.8;
     float facing = dot(normal, to_sun), let_by = unshaded(shadow_map_place);
-    float front = max(mix(facing, 0.8 * facing + 0.2, leafiness), 0.0);
+    float front = max(mix(facing, 0.72 * facing + 0.16, leafiness), 0.0);
     float against = pow(max(dot(normalize(around.place), to_sun) * 0.5 + 0.5, 0.0), 4.0);
     vec3 through = vec3(1.15, 1.1, 0.45) * leafiness * (0.08 * max(-facing, 0.0) + 0.5 * against);
     vec3 sun = (front + through) * let_by + leafiness * vec3(0.035, 0.036, 0.016);

@@ -25,3 +25,5 @@ layout(constant_id = 12) const bool AIRLESS = false;
 layout(constant_id = 13) const bool SPACE = false;
 layout(constant_id = 14) const bool WIND = true;
 layout(constant_id = 15) const bool BOUNCE = true;
+// Whether blades of grass stand on the ground.
+layout(constant_id = 16) const bool GRASSY = false;

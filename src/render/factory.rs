@@ -87,6 +87,7 @@ impl PipelineFactory<'_> {
             ("SPACE", atmosphere::is_seen_from_space(self.ground).into()),
             ("WIND", options.has(Feature::Wind).into()),
             ("BOUNCE", options.has(Feature::BounceLight).into()),
+            ("GRASSY", options.has_at_high(Feature::Grass).into()),
             ("REFLECTED", self.is_reflected.into()),
             ("MULTISAMPLED", self.is_multisampled().into()),
             ("FAST", (!options.is_high()).into()),
