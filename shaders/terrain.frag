@@ -49,7 +49,7 @@ void main() {
 
     // Between blades that stand close by, the soil is in their shade.
     if (GRASSY) surface.albedo *= 1.0 - 0.35 * surface.turf * (1.0 - smoothstep(3.0, 25.0, away * true_scale));
-    float let_by = unclouded(ground) * (BAND == NEAR ? unshaded(shadow_map_place) : 1.0);
+    float let_by = unclouded(ground) * (BAND != FAR ? unshaded(shadow_map_place) : 1.0);
     vec4 light = lit_surface(surface, tile, tangent, CURVED ? local_sun : sun_in_ground, land, let_by);
     vec3 seen = light.rgb * transmittance + inscatter;
     out_colour = vec4(to_picture(seen), sky_share(light.aaa * transmittance, seen));

@@ -8,11 +8,11 @@ use super::caches::history::Take;
 use super::caches::scenery::Scenery;
 use super::caches::shadow_map::ShadowMap;
 use super::eye::Eye;
+use super::overlays::Overlays;
 use super::passes::Passes;
-use super::passes::captions::Captions;
 
 use super::uniforms::Bands;
-use super::{Digits, Flare, RenderOptions, Scene};
+use super::{RenderOptions, Scene};
 use crate::gpu::{Frame, Result};
 use crate::landscape::Layer;
 
@@ -39,7 +39,7 @@ pub fn record(
     frame: &mut Frame,
     shot: &Shot,
     passes: &Passes,
-    (flare, captions, digits): (Option<&Flare>, Option<&Captions>, Option<&Digits>),
+    overlays: &Overlays,
     own_passes: impl FnOnce(&mut Frame) -> Result<()>,
 ) -> Result<()> {
     let Shot { scene, geometry: Geometry { chunks, routes, .. }, take, .. } = shot;
@@ -90,16 +90,16 @@ pub fn record(
     // A program's own passes get the canvas's format, and the world's depth to test against.
     own_passes(frame)?;
     // The flare is in the lens, and so in front of everything.
-    if let (Some(flare), Some(scenery)) = (flare, shot.scenery) {
+    if let (Some(flare), Some(scenery)) = (&overlays.flare, shot.scenery) {
         frame.pass("flare", |pass| {
             flare.draw(pass, scenery.lighting.sun_colour(), scene.flare_blend)
         })?;
     }
     // Text is last, so that nothing tints it.
-    if let Some(captions) = captions {
+    if let Some(captions) = overlays.captions() {
         frame.pass("captions", |pass| captions.draw(pass))?;
     }
-    if let Some(digits) = digits {
+    if let Some(digits) = &overlays.digits {
         frame.pass("digits", |pass| digits.draw(pass, &scene.text))?;
     }
     Ok(())

@@ -32,6 +32,7 @@ mod floor;
 mod frame;
 mod multiple_scattering;
 mod options;
+mod overlays;
 mod passes;
 mod picking;
 mod renderer;

@@ -4,29 +4,24 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, UVec2};
 
-use super::annotations::Annotations;
 use super::caches::Geometry;
 use super::caches::incoming::Incoming;
 use super::caches::pictures::Pictures;
 use super::caches::scenery::Scenery;
 use super::checks::{check, check_camera, check_placement, require};
-use super::eye::Eye;
+use super::overlays::Overlays;
+
 use super::factory::Variant;
 use super::frame::{self, Shot};
 use super::passes::Passes;
-use super::passes::captions::Captions;
-use super::passes::sky::SUN_RADIUS;
+
 use super::uniforms::Bands;
-use super::{Digits, Feature, Flare, Look, Pick, Quality, RenderError, RenderOptions, Scene};
+use super::{Feature, Look, Pick, Quality, RenderError, RenderOptions, Scene};
 use crate::Camera;
 use crate::gpu::{self, Canvas, Frame, Gpu};
 use crate::heights::{MapError, Placement, Terrain};
-use crate::terrain::Selection;
-
-/// The flare fades by as many steps as this, as the sun goes behind an upright edge.
-const SUN_SLICES: u32 = 5;
 
 /// Where the CPU's time for one frame went. Waiting for an earlier frame is in none of these.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,12 +57,7 @@ pub struct Renderer {
     scenery: Option<Scenery>,
     passes: Passes,
     setup: Setup,
-    flare: Option<Flare>,
-    /// Made when there is first something to write.
-    digits: Option<Digits>,
-    captions: Option<Captions>,
-    annotations: Annotations,
-    seconds: f64,
+    overlays: Overlays,
 }
 
 impl Renderer {
@@ -94,11 +84,7 @@ impl Renderer {
             terrain: terrain.clone(),
             is_terrain_new: false,
             incoming: None,
-            flare: None,
-            digits: None,
-            captions: None,
-            annotations: Annotations::default(),
-            seconds: 0.0,
+            overlays: Overlays::default(),
             gpu,
             options,
             pictures,
@@ -260,8 +246,14 @@ impl Renderer {
             (geometry, self.scenery.as_ref()),
             options,
         )?;
-        self.update_flare(canvas, scene, (&eye, &selection, fixed_sun))?;
-        self.update_text(canvas, scene, (&eye, &selection))?;
+        let depths = self.passes.post.as_ref().map(|post| &post.world.textures()[1]);
+        self.overlays.update_flare(
+            canvas,
+            (scene, options),
+            (&eye, &selection, fixed_sun),
+            depths,
+        )?;
+        self.overlays.update_text(canvas, (scene, options), (&eye, &selection), geometry)?;
         cost.upload = start.elapsed();
 
         let takes =
@@ -270,9 +262,7 @@ impl Renderer {
         let has_casters = self.passes.may_cast() && to_sun.y > 0.0;
         let bands = scenery.map(|it| Bands::new(it, &geometry.ground, &eye, options, has_casters));
         let bands = bands.unwrap_or_default();
-        let captions = self.captions.as_ref().filter(|_| !self.annotations.captions.is_empty());
-        let (overlays, mut own_passes) =
-            ((self.flare.as_ref(), captions, self.digits.as_ref()), Some(own_passes));
+        let mut own_passes = Some(own_passes);
         for (number, &take) in takes.iter().enumerate() {
             let shot = Shot {
                 scene,
@@ -288,7 +278,7 @@ impl Renderer {
             let own = own_passes.take_if(|_| number + 1 == takes.len());
             canvas.draw(frame::BACKGROUND, |frame| {
                 let start = Instant::now();
-                frame::record(frame, &shot, &self.passes, overlays, |frame| {
+                frame::record(frame, &shot, &self.passes, &self.overlays, |frame| {
                     own.map_or(Ok(()), |own| own(frame))
                 })?;
                 cost.record += start.elapsed();
@@ -370,55 +360,6 @@ impl Renderer {
         let arrived = incoming.poll(camera, canvas.size(), &self.options)?;
         self.incoming = arrived.is_none().then_some(incoming);
         Ok(arrived)
-    }
-
-    fn update_flare(
-        &mut self,
-        canvas: &Canvas,
-        scene: &Scene,
-        (eye, selection, fixed_sun): (&Eye, &Selection, DVec3),
-    ) -> gpu::Result<()> {
-        let elapsed = scene.seconds - std::mem::replace(&mut self.seconds, scene.seconds);
-        if self.scenery.is_none() || !self.options.has(Feature::Flare) {
-            self.flare = None;
-        } else if self.flare.is_none() {
-            self.flare = Some(Flare::new(canvas)?);
-        }
-        if let Some(flare) = &mut self.flare {
-            flare.look_through(
-                &self.gpu,
-                self.passes.post.as_ref().map(|post| &post.world.textures()[1]),
-            )?;
-            let (pages, to_sun) = (&selection.pages, eye.to_sun(fixed_sun));
-            let visible_share =
-                || pages.visible_share(&eye.frame, eye.in_ground(to_sun), SUN_RADIUS, SUN_SLICES);
-            flare.update(&scene.camera, canvas.size(), to_sun, elapsed as f32, visible_share);
-        }
-        Ok(())
-    }
-
-    fn update_text(
-        &mut self,
-        canvas: &Canvas,
-        scene: &Scene,
-        seen: (&Eye, &Selection),
-    ) -> gpu::Result<()> {
-        self.annotations.start(canvas.size(), &self.options);
-        if let Some(routes) = &self.geometry.routes {
-            let floor = self.geometry.water_level(&self.options).unwrap_or(f32::MIN);
-            self.annotations.add_names(canvas.size(), routes, seen, floor, scene.wait_for_terrain);
-        }
-        if !self.annotations.captions.is_empty() {
-            let captions = self.captions.take().filter(|captions| captions.suits(canvas));
-            let captions = captions.map_or_else(|| Captions::new(canvas), Ok)?;
-            self.captions.insert(captions).update(&self.annotations.captions)?;
-        }
-        if !self.options.has(Feature::Digits) {
-            self.digits = None;
-        } else if self.digits.is_none() && !scene.text.is_empty() {
-            self.digits = Some(Digits::new(canvas)?);
-        }
-        Ok(())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The numbers that every pass of the world reads, worked out once a frame.
 
 use bytemuck::Zeroable;
-use glam::{DMat3, DVec2, DVec3, IVec4, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DMat3, DVec2, DVec3, IVec4, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::caches::scenery::Scenery;
 use super::caches::shadow_map::MOST_CASCADES;
@@ -135,8 +135,9 @@ impl Bands {
             Some(_) => (0.1 * metre, smallest_chunk.clamp(0.4 * metre, 1.5 * metre)),
             None => (2.5 * metre, 2.5 * metre),
         };
-        let near_end =
-            near_end.max(f32::from(has_casters) * scenery.shadow_map.reach(MOST_CASCADES));
+        // Baked terrain reads the shadow map only in its near band.
+        let casts_on_near = has_casters && scenery.baked.is_some();
+        let near_end = near_end.max(f32::from(casts_on_near) * scenery.shadow_map.reach(0));
         Self {
             near_end: if options.has(Feature::FarShading) { near_end } else { f32::INFINITY },
             fine_end,
@@ -291,9 +292,11 @@ impl Shot<'_> {
 /// From 0 to 1: how far the eye has drawn back, up or off the map. A map that is seen whole should be
 /// seen clearly, so haze thins and clouds stop shading it.
 fn overview(ground: &Ground, eye: &Eye, scale: f32) -> f32 {
-    let off_map = ground.last.map_or(0.0, |last| {
-        let (place, size) = (eye.view.eye.xz(), last.as_dvec2() * ground.cell);
-        place.distance(place.clamp(DVec2::ZERO, size)) / (0.15 * size.max_element())
+    let off_map = ground.terrain.source().data_bounds().map_or(0.0, |bounds| {
+        let [first, last] = <[UVec2; 2]>::from(bounds).map(|cell| cell.as_dvec2() * ground.cell);
+        let place = eye.view.eye.xz();
+        place.distance(place.clamp(first, last))
+            / (0.15 * (last - first).max(ground.cell).max_element())
     });
     let aloft = (eye.view.eye.y as f32 / scale - 6000.0) / 12_000.0;
     aloft.max(off_map as f32).clamp(0.0, 1.0)

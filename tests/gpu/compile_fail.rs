@@ -1,28 +1,37 @@
 //! Mistakes that must stop the compiler, with a message that names the field.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+
+/// None, if it is no folder.
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path())
+}
 
 /// Checks a snippet against the library that Cargo has just built, and returns each error's first
 /// line. The quoted source is left out, since that would name the field whatever we said.
 fn errors(snippet: &str) -> Vec<String> {
-    let dependencies = std::env::current_exe().unwrap().with_file_name("");
+    // Cargo gives each build of each package a folder: `build/PACKAGE/HASH/out`.
+    let test = std::env::current_exe().unwrap();
+    let builds = entries(test.ancestors().nth(4).unwrap()).flat_map(|package| entries(&package));
+    let folders = Vec::from_iter(builds.map(|build| build.join("out")));
     let is_library = |path: &PathBuf| {
         let name = path.file_name().unwrap().to_string_lossy();
         name.starts_with("libescarp-") && name.ends_with(".rlib")
     };
-    let library = (fs::read_dir(&dependencies).unwrap().map(|entry| entry.unwrap().path()))
+    let library = (folders.iter().flat_map(|folder| entries(folder)))
         .filter(is_library)
         .max_by_key(|path| path.metadata().unwrap().modified().unwrap())
-        .expect("the library is built beside its tests");
+        .expect("the library is built beside its tests")
+        .with_extension("rmeta");
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("snippet.rs");
     fs::write(&source, format!("#![forbid(unsafe_code)]\n{snippet}")).unwrap();
     let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
         .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--error-format=short"])
         .arg(format!("--extern=escarp={}", library.display()))
-        .arg(format!("-Ldependency={}", dependencies.display()))
+        .args(folders.iter().map(|folder| format!("-Ldependency={}", folder.display())))
         .arg(format!("--out-dir={}", folder.path().display()))
         .arg(source)
         .output()

@@ -113,12 +113,13 @@ impl Settings {
         }
     }
 
-    /// Whether a map gets invented relief. A texture repeats by the map's own cells, and a pixel error of 0
-    /// asks for its own samples.
+    /// Whether a map gets invented relief. A texture repeats by the map's own cells, a photo shows the true
+    /// relief, and a pixel error of 0 asks for the map's own samples.
     pub fn has_relief(&self) -> bool {
         (self.look, self.quality_or_default(true)) == (Look::Full, Quality::High)
             && !self.without.contains(&Feature::Relief)
             && self.texture.is_none()
+            && self.drape.is_empty()
             && self.pixel_error > 0.0
     }
 

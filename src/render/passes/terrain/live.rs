@@ -5,7 +5,7 @@ use crate::gpu::{Pass, Pipeline, PipelineDesc, Result};
 use crate::render::factory::{Band, PipelineFactory};
 use crate::render::frame::Shot;
 
-/// For near chunks, and for far ones, which skip the fine textures and the shadow map.
+/// For near chunks, and for far ones, which skip the fine textures.
 pub struct Live([Pipeline; 2]);
 
 impl Live {
@@ -19,7 +19,9 @@ impl Live {
             };
             factory.pipeline(band, desc)
         };
-        let far = create("far terrain", Band::Far)?;
+        // The water shows no shadow map either.
+        let far =
+            create("far terrain", if factory.is_reflected { Band::Far } else { Band::Middle })?;
         // Ripples hide what the near pipeline would add.
         let near =
             if factory.is_reflected { far.clone() } else { create("near terrain", Band::Near)? };
