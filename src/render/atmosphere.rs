@@ -25,7 +25,7 @@ pub const MIE_HEIGHT: f32 = 1.2;
 const MIE_FORWARDNESS: f32 = 0.76;
 /// The share of light that the ozone layer takes from straight above, and the layer's height and half of its depth.
 /// A low sun's long way through it is what makes twilight blue.
-const OZONE: Vec3 = Vec3::new(0.036, 0.031, 0.002);
+const OZONE: Vec3 = Vec3::new(0.033, 0.035, 0.002);
 const OZONE_LAYER: (f32, f32) = (25.0, 10.0);
 /// As on a camera set for daylight, which takes the yellow out of a high sun.
 const WHITE_BALANCE: Vec3 = Vec3::new(0.965, 1.0, 1.06);

@@ -7,7 +7,7 @@ use crate::render::eye::Eye;
 use crate::render::{Feature, History, RenderOptions};
 
 /// The frames in a converged picture, on a GPU and on a software rasteriser.
-const CONVERGED_FRAMES: (u32, u32) = (24, 4);
+const CONVERGED_FRAMES: (u32, u32) = (24, 3);
 /// A running picture is about the mean of this many.
 const RUNNING_FRAMES: u32 = 10;
 /// In pixels: the side of the square that frames are shifted within.
