@@ -7,7 +7,7 @@ use crate::render::eye::Eye;
 use crate::render::{Feature, History, RenderOptions};
 
 /// The frames in a converged picture, on a GPU and on a software rasteriser.
-const CONVERGED_FRAMES: (u32, u32) = (24, 3);
+const CONVERGED_FRAMES: (u32, u32) = (25, 3);
 /// A running picture is about the mean of this many.
 const RUNNING_FRAMES: u32 = 10;
 /// In pixels: the side of the square that frames are shifted within.
@@ -72,9 +72,11 @@ impl Past {
     }
 }
 
-/// In pixels, from 0 at first: Roberts' sequence, which is even however few of it are taken.
+/// In pixels: 0, and then Roberts' sequence in opposite pairs, so that any odd number of them is centred.
 fn shift(phase: u32) -> Vec2 {
-    ((Vec2::new(0.754_877_7, 0.569_840_3) * phase as f32 + 0.5).fract() - 0.5) * JITTER
+    let along =
+        (Vec2::new(0.754_877_7, 0.569_840_3) * phase.div_ceil(2) as f32 + 0.5).fract() - 0.5;
+    along * if phase.is_multiple_of(2) { JITTER } else { -JITTER }
 }
 
 fn reprojection(eye: &Eye, last: &Eye) -> Mat4 {
