@@ -10,7 +10,6 @@ use super::caches::shadow_map::ShadowMap;
 use super::eye::Eye;
 use super::overlays::Overlays;
 use super::passes::Passes;
-
 use super::uniforms::Bands;
 use super::{RenderOptions, Scene};
 use crate::gpu::{Frame, Result};

@@ -11,12 +11,10 @@ use super::caches::incoming::Incoming;
 use super::caches::pictures::Pictures;
 use super::caches::scenery::Scenery;
 use super::checks::{check, check_camera, check_placement, require};
-use super::overlays::Overlays;
-
 use super::factory::Variant;
 use super::frame::{self, Shot};
+use super::overlays::Overlays;
 use super::passes::Passes;
-
 use super::uniforms::Bands;
 use super::{Feature, Look, Pick, Quality, RenderError, RenderOptions, Scene};
 use crate::Camera;
