@@ -11,6 +11,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use escarp::gpu::Canvas;
 use escarp::window::{self, App, WindowOptions};
 
+use crate::note;
+
 static IS_ON_DISPLAY: AtomicBool = AtomicBool::new(false);
 static WRITING: Mutex<()> = Mutex::new(());
 static LAST_ACT: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
@@ -55,6 +57,17 @@ pub fn run_window<A: App<anyhow::Error>>(
     outcome
 }
 
+/// Whether a panic is only winit's way to say that the X server has gone, which it takes when
+/// one of its own requests fails before Xlib has noticed.
+pub fn is_from_lost_display(file: &str, message: &str) -> bool {
+    file.contains("winit") && file.contains("x11") && message.contains("Connection")
+}
+
+pub fn for_lost_display() -> ! {
+    note!("escarp: {}", window::NoDisplay::Lost);
+    now(1)
+}
+
 pub use system::{listen, now};
 
 #[cfg(unix)]
@@ -63,8 +76,7 @@ mod system {
     use signal_hook::iterator::Signals;
     use signal_hook::low_level::{emulate_default_handler, exit};
 
-    use super::{IS_ON_DISPLAY, Relaxed, io, wind_up};
-    use crate::note;
+    use super::{IS_ON_DISPLAY, Relaxed, for_lost_display, io, wind_up};
 
     /// Starts the thread that hears signals. A second one stops the process at once.
     pub fn listen() -> io::Result<()> {
@@ -103,8 +115,7 @@ mod system {
     pub fn catch_exit() {
         extern "C" fn on_exit() {
             if IS_ON_DISPLAY.load(Relaxed) {
-                note!("escarp: {}", escarp::window::NoDisplay::Lost);
-                now(1);
+                for_lost_display();
             }
         }
         // SAFETY: the function lives as long as the process.
@@ -129,4 +140,13 @@ mod system {
 
     /// A lost display is an ordinary error here.
     pub fn catch_exit() {}
+}
+
+#[test]
+fn only_winits_failed_requests_count_as_a_lost_display() {
+    let file = "winit-0.30.13/src/platform_impl/linux/x11/mod.rs";
+    let message = "Failed to update device event filter: Connection(IoError(UnknownError))";
+    assert!(is_from_lost_display(file, message));
+    assert!(!is_from_lost_display(file, "index out of bounds"));
+    assert!(!is_from_lost_display("src/raster/http.rs", message));
 }

@@ -100,6 +100,10 @@ fn main() -> ExitCode {
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("RUST_LIB_BACKTRACE", "0") };
     std::panic::set_hook(Box::new(|fault| {
+        let file = fault.location().map_or("", |location| location.file());
+        if ending::is_from_lost_display(file, fault.payload_as_str().unwrap_or_default()) {
+            ending::for_lost_display();
+        }
         note!("escarp: internal error, please report it: {fault}")
     }));
     let outcome = std::panic::catch_unwind(|| {
