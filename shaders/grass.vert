@@ -56,8 +56,10 @@ void main() {
     vec3 root = vec3(corner.x + lot.x / true_scale, mix(edges.x, edges.y, lot.y), corner.y + lot.y / true_scale);
     float away = length(root), metres = away * true_scale;
     vec2 atlas_uv = tile.xy + lot.xy * tile.zw;
-    vec4 surface = vec4(decode_normal(textureLod(atlas, atlas_uv, 0.0)), mix(edges.x, edges.y, lot.y) - from_cells[3].y);
+    vec4 texel = textureLod(atlas, atlas_uv, 0.0);
+    vec4 surface = vec4(decode_normal(texel), mix(edges.x, edges.y, lot.y) - from_cells[3].y);
     Land land = land_at(root);
+    land.waterside = decode_waterside(texel);
     Material soil = material(root, surface, land, 1.0, away);
 
     // With distance the last blades sink into the ground, and the rest widen to fill in for them.

@@ -33,8 +33,10 @@ void main() {
     float mip_level = floor(coarseness) + smoothstep(0.35, 1.0, fract(coarseness));
     vec2 aside = through_envelope(atlas_uv, ground, envelope.xy, envelope.z * ENVELOPE_REACH);
     atlas_uv += aside / vec2(textureSize(atlas, 0));
-    vec4 tile = vec4(decode_normal(textureLod(atlas, atlas_uv, mip_level * (1.0 - envelope.z))), height_at(atlas_uv));
+    vec4 texel = textureLod(atlas, atlas_uv, mip_level * (1.0 - envelope.z));
+    vec4 tile = vec4(decode_normal(texel), height_at(atlas_uv));
     Land land = land_at(ground + vec3(aside * envelope.xy, 0.0).xzy);
+    land.waterside = decode_waterside(texel);
     float closeness = BAND == NEAR ? clamp(2.0 - 2.0 * away / fine_end, 0.0, 1.0) : 0.0;
     sharpening = slant_bias * max(log2(abs(dot(ground, tile.xyz)) / away + 1e-3), -3.5);
     Material surface = material(ground, tile, land, closeness, away);
@@ -54,5 +56,5 @@ void main() {
     vec3 seen = light.rgb * transmittance + inscatter;
     out_colour = vec4(to_picture(seen), sky_share(light.aaa * transmittance, seen));
     // A little of what is under the water stays, or sky would show along the shore.
-    if (REFLECTED && ground.y - from_cells[3].y - water_level < -0.002 * away) discard;
+    if (REFLECTED && ground.y - from_cells[3].y - mirror_level < -0.002 * away) discard;
 }

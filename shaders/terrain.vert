@@ -18,7 +18,7 @@ layout(location = 8) out vec3 out_sun;
 
 void main() {
     vec3 point = chunk_point(), place = chunk_place(point);
-    vec3 mirrored = vec3(point.x, 2.0 * water_level - point.y, point.z);
+    vec3 mirrored = vec3(point.x, 2.0 * mirror_level - point.y, point.z);
     gl_Position = REFLECTED ? clip_of(mirrored, place_of(mirrored)) : clip_of(point, place);
     out_atlas_bounds = chunk_atlas_bounds();
     out_ground = ground_of(point);

@@ -15,8 +15,15 @@ layout(location = 2) centroid in vec3 transmittance;
 layout(location = 3) centroid in vec3 inscatter;
 layout(location = 4) flat in vec4 atlas_bounds;
 layout(location = 5) in vec3 true_place;
+layout(location = 6) in vec4 stream;
 layout(location = 0) out vec4 out_colour;
 
+// Whether this is a river or a lake, and not the sea.
+layout(constant_id = 21) const bool FLOWS = false;
+
+const vec3 FOAM = vec3(0.5, 0.53, 0.54);
+// In seconds: how long the current carries a pattern before it is laid anew.
+const float FLOW_CYCLE = 2.0;
 const vec3 SHALLOW = vec3(0.03, 0.105, 0.09);
 const vec3 DEEP = vec3(0.003, 0.019, 0.028);
 
@@ -39,8 +46,18 @@ vec3 sky_reflection(vec3 mirrored, float hollow) {
     return mix(sky, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills) * transmittance + inscatter;
 }
 
+// Noise that drifts with the current, from -1 to 1. Two copies take turns, so that neither is stretched
+// far: Vlachos, "Water Flow in Portal 2" (2010).
+vec4 carried(vec2 place, float repeat, float stagger) {
+    vec2 ages = fract(seconds / FLOW_CYCLE + stagger + vec2(0.0, 0.5)) - 0.5;
+    vec4 first = texture(noise, (place - stream.xy * ages.x * FLOW_CYCLE) / repeat) * 2.0 - 1.0;
+    vec4 second = texture(noise, (place - stream.xy * ages.y * FLOW_CYCLE) / repeat + 0.37) * 2.0 - 1.0;
+    vec2 weights = normalize(0.5 - abs(ages));
+    return first * weights.x + second * weights.y;
+}
+
 void main() {
-    float depth = water_depth(height_at(kept_within(atlas_uv, atlas_bounds)));
+    float depth = (stream.z - height_at(kept_within(atlas_uv, atlas_bounds))) * true_scale;
     float away = length(ground);
     Land land = land_at(ground);
     vec3 sun = sun_light * land.sun * unclouded(ground);
@@ -54,6 +71,15 @@ void main() {
         lean += (texture(noise, near.yx / 12.0 - seconds * vec2(1.0, 3.0) / 128.0).yx - 0.5) * (0.055 + 0.08 * gust);
         lean += (texture(noise, place / 768.0 + vec2(seconds / 1024.0, 0.0)).xy - 0.5) * 0.024;
     }
+    float speed = FLOWS ? length(stream.xy) : 0.0, foam = 0.0;
+    if (FLOWS) {
+        float stagger = texture(noise, near / 96.0).z * 2.0;
+        vec4 eddies = carried(near, 24.0, stagger), ripples = FAST ? eddies.yxwz : carried(near, 6.0, stagger + 0.25);
+        lean = mix(lean, (eddies.xy + 0.7 * ripples.xy) * (0.03 + 0.05 * min(speed, 4.0)), smoothstep(0.0, 0.5, speed));
+        // It breaks where it is fast, and first where it is shallow.
+        float churn = smoothstep(1.0, 5.0, speed) * (1.0 + 0.4 * exp(-4.0 * max(depth, 0.0)));
+        foam = smoothstep(0.0, 0.7, 1.9 * churn - 0.6 + (0.55 * eddies.w + 0.5 * ripples.z + 0.2 * ripples.x) * min(6.0 * churn, 1.0));
+    }
     vec3 up = CURVED ? normalize(true_place - vec3(0.0, from_cells[3].y, 0.0) - body_centre) : ground_to_world[1].xyz;
     vec3 normal = normalize(up + mat3(ground_to_world) * vec3(lean.x, 0.0, lean.y));
     vec3 direction = CURVED ? normalize(true_place) : mat3(ground_to_world) * ground / away;
@@ -62,9 +88,11 @@ void main() {
     // Waves too small to see still tilt toward the eye, so even far water is no perfect mirror.
     float grazing = min(1.0 - abs(dot(direction, normal)), 0.94 - 0.03 * gust);
     float fresnel = 0.03 + 0.97 * pow(max(grazing, 0.0), 4.0);
-    vec3 reflected = sky_reflection(mirrored, REFLECTS ? 0.0 : land.hollow);
+    // There is one mirror, and it is wrong for water that lies far above or below it, or slopes.
+    float mismatch = FLOWS || RIVERS ? max(smoothstep(0.0, 12.0 + 0.015 * away, abs(stream.z - mirror_level) * true_scale), smoothstep(1.5, 3.0, speed)) : 0.0;
+    vec3 reflected = sky_reflection(mirrored, REFLECTS ? land.hollow * mismatch : land.hollow);
     // From below, the mirror shows nothing.
-    float dullness = max(0.08 + 0.5 * gust, step(0.0, ground.y));
+    float dullness = max(max(0.08 + 0.5 * gust, mismatch), step(0.0, ground.y));
     if (REFLECTS) reflected = mix(world_reflection(direction, mirrored, up, 0.001 + 0.003 * gust), reflected, dullness);
     // They also spread the sun's glint into a path.
     float sharpness = mix(9000.0, 900.0, clamp(away * true_scale / 1500.0, 0.0, 1.0)) / (1.0 + 2.0 * gust);
@@ -81,5 +109,14 @@ void main() {
     // Nor does the water mirror a sky that the eye is outside of.
     if (SPACE) reflected = mix(reflected, glint + inscatter + 0.3 * sky_light * transmittance, aloft);
     vec3 colour = (body * cloudiness * (1.0 - fresnel) + reflected * fresnel) / alpha;
-    out_colour = vec4(to_picture(colour), alpha * clamp(depth / 0.15, 0.0, 1.0));
+    float edge = clamp(depth / 0.15, 0.0, 1.0);
+    if (FLOWS) {
+        vec3 face = normalize(cross(dFdy(ground), dFdx(ground)));
+        vec3 white = FOAM * (sun * max(0.25 + 0.75 * dot(face, sun_in_ground) * sign(face.y), 0.1) + sky_light) * transmittance + inscatter;
+        colour = mix(colour * alpha, white, foam) / mix(alpha, 1.0, foam);
+        // A stream that has been widened is fainter, though not so faint that it is lost. The sea takes over at its mouth.
+        alpha = mix(alpha, 1.0, foam) * sqrt(max(stream.w - 0.035, 0.0) / 0.965) * clamp((stream.z - water_level) * true_scale / 0.2, 0.0, 1.0);
+        edge = clamp(depth / 0.08, 0.0, 1.0);
+    }
+    out_colour = vec4(to_picture(colour), alpha * edge);
 }

@@ -84,7 +84,7 @@ pub use camera::Camera;
 #[cfg(feature = "terrain")]
 pub use model::{Model, Shape};
 pub use output::{destination, write_whole};
-pub use picture::{is_own_png, write_png};
+pub use picture::{has_png_mark, is_own_png, write_png};
 #[cfg(feature = "window")]
 pub use winit;
 pub use {ash, bytemuck, glam, half, image};

@@ -27,6 +27,11 @@ pub fn write_png(out: impl Write, picture: &RgbaImage) -> io::Result<()> {
 
 /// Whether a file that starts with these bytes is as [`write_png`] left it.
 pub fn is_own_png(start: &[u8]) -> bool {
+    has_png_mark(start, MARK.0)
+}
+
+/// Whether a file that starts with these bytes is a PNG whose header is followed by a chunk of this type.
+pub fn has_png_mark(start: &[u8], chunk_type: [u8; 4]) -> bool {
     start.starts_with(b"\x89PNG")
-        && start.get(MARK_OFFSET..).is_some_and(|rest| rest.starts_with(&MARK.0))
+        && start.get(MARK_OFFSET..).is_some_and(|rest| rest.starts_with(&chunk_type))
 }

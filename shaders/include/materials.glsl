@@ -14,6 +14,7 @@ const vec3 DARK_ROCK = vec3(0.068, 0.07, 0.068);
 const vec3 PALE_ROCK = vec3(0.19, 0.178, 0.15);
 const vec3 SCREE = vec3(0.142, 0.135, 0.118);
 const vec3 SAND = vec3(0.235, 0.21, 0.15);
+const vec3 SHINGLE = vec3(0.2, 0.185, 0.155);
 const vec3 DUNE = vec3(0.34, 0.235, 0.125);
 const vec3 DESERT_PAVEMENT = vec3(0.2, 0.13, 0.075);
 const vec3 RED_ROCK = vec3(0.23, 0.105, 0.055);
@@ -21,6 +22,9 @@ const vec3 SNOW = vec3(0.5, 0.53, 0.57);
 const vec3 REGOLITH = vec3(0.13, 0.127, 0.122);
 // Under a picture of the user's own. A photograph has been exposed once already.
 const vec3 BLANK = vec3(0.55);
+
+// As in src/heights/water.rs.
+const float GRAVEL_ENDS = 0.6;
 
 struct Material {
     vec3 albedo;
@@ -121,7 +125,7 @@ Grain grain_at(vec3 ground, vec3 normal, Land land, float closeness) {
     vec4 large = detail(SCREE_MAP, level / 6.0), small = detail(SCREE_MAP, level.yx / 1.5).yxzw;
     grain.scree = mix(small * vec4(1.0, 1.0, 1.2, 0.4) + vec4(0.0, 0.0, 0.4 * large.z, 0.6 * large.w), large + vec4(0.3, 0.3, 0.45, 0.0) * small, ramp(large.w - 0.12, 0.3)) * closeness;
     grain.litter = detail(LITTER_MAP, level / 2.0) * closeness;
-// Beds are wider than they are thick, and their joints wander.
+    // Beds are wider than they are thick, and their joints wander.
     grain.jointed = near + vec3(0.2 * blocks.w, 0.12 * blocks.w + 0.4 * grain.mottle.y, -0.2 * blocks.w) + chips.www * 0.03;
     grain.broken = vec4(0.5, 0.5, 0.4, 0.0) * chips * closeness;
     grain.sand = detail(SAND_MAP, level / 4.0) * closeness;
@@ -161,7 +165,8 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     // Metres above where plants give out, and above the snow line. Snow lies lower in hollows and in the shade.
     vec2 above = (tile.w - contours.xz * land.warmth - contours.yw) * true_scale + grain.broad.y * 130.0 + ragged * 70.0;
     float frost = above.x + hollow * 200.0, altitude = above.y + clamp(hollow, -0.25, 0.8) * 620.0 - normal.z * 260.0;
-    float alpine = ramp(frost + 420.0, 900.0), arid = smoothstep(0.0, 1.0, land.aridity * (1.0 + 0.3 * grain.broad.x + 0.2 * ragged));
+    float damp = min(land.waterside / GRAVEL_ENDS, 1.0);
+    float alpine = ramp(frost + 420.0, 900.0), arid = smoothstep(0.0, 1.0, land.aridity * (1.0 - damp + 0.3 * grain.broad.x + 0.2 * ragged));
     float bareness = steepness + 0.17 * alpine + 0.04 * ragged + 0.03 * grain.broad.x;
 
     if (AIRLESS) {
@@ -174,14 +179,14 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
         return bare;
     }
 
-    float dryness = 0.38 + grain.broad.x * 0.24 + grain.patches.y * 0.3 + grain.mottle.y * 0.3 + alpine * 0.3 + land.aridity * 2.0 - hollow;
+    float dryness = 0.38 + grain.broad.x * 0.24 + grain.patches.y * 0.3 + grain.mottle.y * 0.3 + alpine * 0.3 + land.aridity * 2.0 * (1.0 - damp) - 0.6 * damp - hollow;
     vec3 meadow = mix(mix(LUSH_GRASS, DRY_GRASS, clamp(dryness, 0.0, 1.0)), TUNDRA, alpine * alpine * 0.8);
     vec2 tussocks = grain.grass.xy * 0.7 + grain.crowns.xy * 0.08 + grain.rock.xy * (0.1 + 0.2 * alpine);
     Material top = Material(meadow * (1.0 + 0.7 * grain.grass.z + 0.16 * ragged - 0.22 * grain.tufts * (0.6 + grain.mottle.x)), tussocks, 0.3, 1.0 - 0.6 * alpine, 0.0, 0.0);
 
     float worn = bareness * 2.2 + 0.3 * dryness + 0.2 * grain.mottle.x + 0.12 * (rock.w - grain.grass.w) - 0.68;
     cover(top, SOIL, grain.scree * 0.6 + grain.grass * 0.5, 0.5, 0.3, 0.75 * ramp(worn, 0.25));
-    float bushy = grain.patches.x * 0.3 + grain.mottle.y * 0.15 + grain.crowns.w * 0.4 + land.forest + hollow * 0.6 + steepness;
+    float bushy = grain.patches.x * 0.3 + grain.mottle.y * 0.15 + grain.crowns.w * 0.4 + land.forest + 0.25 * damp + hollow * 0.6 + steepness;
     // Sand gathers on the level, and leaves stones on the slopes.
     float sandy = ramp(0.02 - steepness + 0.025 * (grain.broad.y + ragged - 0.5 * grain.scree.w) + 0.08 * hollow, 0.012);
     vec4 desert = mix(grain.scree * 0.9 + grain.rock * 0.22, grain.sand + grain.dunes, sandy);
@@ -208,6 +213,12 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     if (WATER) {
         float shore = water_depth(tile.w) + 0.25 + ragged * 1.1 + grain.broad.x * 0.6 + (grain.sand.w - grain.grass.w) * 0.4;
         cover(top, SAND, grain.sand, 0.15, 0.0, ramp(shore, 0.7));
+    }
+    if (RIVERS) {
+        // Floods leave bars of it on some stretches, and wash it from others.
+        float shingle = ramp(land.waterside + (0.3 * grain.patches.y + 0.14 * grain.mottle.y + 0.1 * grain.scree.w) * (1.0 - land.waterside) * damp * damp * 2.0 - GRAVEL_ENDS - 0.2, 0.1);
+        cover(top, SHINGLE * (1.0 + 0.2 * grain.mottle.x), grain.scree * vec4(1.1, 1.1, 1.2, 1.0), 0.5, 0.0, shingle);
+        top.gravel = max(top.gravel, shingle);
     }
     top.bump += gullies.xy * 0.6;
 

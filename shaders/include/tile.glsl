@@ -5,6 +5,10 @@ vec3 decode_normal(vec4 texel) {
     return texel.xyz * TILE_SCALE + TILE_OFFSET;
 }
 
+float decode_waterside(vec4 texel) {
+    return RIVERS ? (1.0 - texel.a) * TILE_SCALE : 0.0;
+}
+
 // With anti-aliasing, a pixel's centre may lie outside its triangle, and so on another chunk's part
 // of an atlas. `bounds` are the least and the greatest coordinates of its own.
 vec2 kept_within(vec2 uv, vec4 bounds) {

@@ -102,8 +102,10 @@ layout(set = 1, binding = 0) uniform FrameUniforms {
     // `Floor` in src/render/floor.rs.
     vec4 floor_size;
     mat4 to_floor;
-    // `Atmosphere` in src/render/atmosphere.rs says what these two are.
-    vec4 side_light;
+    // `Atmosphere` in src/render/atmosphere.rs says what this and `cloud_light` are.
+    vec3 side_light;
+    // The height of the water that the reflection is drawn for.
+    float mirror_level;
     vec4 cloud_light;
     // It changes from frame to frame, if they are averaged.
     vec2 noise_shift;
@@ -132,9 +134,9 @@ vec2 pixel_lots() {
 }
 #endif
 
-// How far a place in the world is above the water.
+// How far a place in the world is above the water that mirrors it.
 float over_water(vec3 place) {
-    return dot(place, ground_to_world[1].xyz) - water_level - from_cells[3].y + drop * dot(place.xz, place.xz);
+    return dot(place, ground_to_world[1].xyz) - mirror_level - from_cells[3].y + drop * dot(place.xz, place.xz);
 }
 
 // Where a place in the world seems to be, in the picture that is being drawn.

@@ -45,9 +45,9 @@ impl HeightSource for Closed {
     fn read(&self, region: Region, wait: bool) -> Reading {
         let (width, area) = (region.size.x as usize, region.size.as_usizevec2().element_product());
         let (mut whole, mut left) =
-            (Reading { heights: vec![0.0; area], holes: None, shortfall: None }, 0);
+            (Reading { heights: vec![0.0; area], holes: None, water: None, shortfall: None }, 0);
         for part in self.parts(region) {
-            let Reading { heights, holes, shortfall } = self.source.read(part, wait);
+            let Reading { heights, holes, shortfall, .. } = self.source.read(part, wait);
             let columns = part.size.x as usize;
             paste(&heights, columns, &mut whole.heights[left..], width);
             if let Some(holes) = holes {

@@ -11,7 +11,7 @@ pub(super) struct Exaggerated {
 }
 
 impl HeightSource for Exaggerated {
-    pass_on!(source: cell_size, size, holes, data_bounds, is_to_scale, is_streamed, request);
+    pass_on!(source: cell_size, size, holes, data_bounds, is_to_scale, has_water, is_streamed, request);
 
     fn range(&self) -> (f32, f32) {
         let (lowest, highest) = self.source.range();
@@ -23,9 +23,7 @@ impl HeightSource for Exaggerated {
     }
 
     fn read(&self, region: Region, wait: bool) -> Reading {
-        let mut reading = self.source.read(region, wait);
-        reading.heights.iter_mut().for_each(|height| *height *= self.factor);
-        reading
+        self.source.read(region, wait).scaled(self.factor)
     }
 
     fn terrace_height(&self) -> Option<f32> {

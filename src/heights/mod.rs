@@ -19,6 +19,7 @@ mod streamed;
 mod subdivided;
 mod terrain;
 mod voids;
+mod water;
 
 pub use endless::Endless;
 pub(crate) use files::maps_in;
@@ -32,6 +33,7 @@ pub use smoothed::Smoothed;
 pub use source::{HeightSource, Reading, Region, Shortfall};
 pub use streamed::{StreamStatus, StreamedMap};
 pub use terrain::{Placement, Terrain};
+pub use water::Water;
 
 pub use crate::raster::{is_url, without_secrets};
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, I64Vec2};
 
-use super::{HeightSource, Reading, Region, Shortfall};
+use super::{HeightSource, Reading, Region, Shortfall, Water};
 
 /// The true surface over a rectangle of cells. Points are in cells, not metres.
 pub(crate) struct Patch {
@@ -13,6 +13,7 @@ pub(crate) struct Patch {
     columns: usize,
     heights: Vec<f32>,
     holes: Option<Vec<bool>>,
+    water: Option<Vec<Water>>,
 }
 
 /// The plane of one triangle, seen from a point on it.
@@ -22,6 +23,8 @@ pub(crate) struct Facet {
     pub slope: DVec2,
     /// False if a hole at one of the corners has a share in the point.
     pub is_solid: bool,
+    /// The river or the lake over it or beside it.
+    pub water: Water,
 }
 
 impl Patch {
@@ -43,9 +46,17 @@ impl Patch {
     }
 
     pub fn of(source: &dyn HeightSource, region: Region) -> Self {
-        let Reading { heights, holes, shortfall } = source.read(region, true);
+        let Reading { heights, holes, water, shortfall } = source.read(region, true);
         let (first_cell, last_cell) = (region.origin, region.origin + region.size.as_i64vec2() - 2);
-        Self { shortfall, first_cell, last_cell, columns: region.size.x as usize, heights, holes }
+        Self {
+            shortfall,
+            first_cell,
+            last_cell,
+            columns: region.size.x as usize,
+            heights,
+            holes,
+            water,
+        }
     }
 
     /// The triangle under a point. Beyond the patch, the nearest cell's planes carry on.
@@ -62,11 +73,14 @@ impl Patch {
         };
         let [corner, along_x, along_z] = corners.map(|index| f64::from(self.heights[index]));
         let rise = DVec2::new(along_x, along_z) - corner;
-        let is_solid = self.holes.as_ref().is_none_or(|holes| {
-            let shares = [1.0 - shares.element_sum(), shares.x, shares.y];
-            corners.iter().zip(shares).all(|(&index, share)| !holes[index] || share <= ON_THE_LINE)
+        let weights = [1.0 - shares.element_sum(), shares.x, shares.y];
+        let water = self.water.as_ref().map_or(Water::NONE, |water| {
+            Water::blend(corners.map(|index| water[index]), weights.map(|it| it as f32))
         });
-        Facet { height: corner + rise.dot(shares), slope: rise * sign, is_solid }
+        let is_solid = self.holes.as_ref().is_none_or(|holes| {
+            corners.iter().zip(weights).all(|(&index, share)| !holes[index] || share <= ON_THE_LINE)
+        });
+        Facet { height: corner + rise.dot(shares), slope: rise * sign, is_solid, water }
     }
 }
 

@@ -29,6 +29,18 @@ impl Terrain {
         self.ground_at(x, z).map(|hit| hit.position.y)
     }
 
+    /// The height of the water over a place in the world; `None` where it is dry. That is a river or a lake
+    /// of the terrain's own, or else the sea, whose level is given in the source's own metres.
+    pub fn water_at(&self, x: f64, z: f64, sea_level: f32) -> Option<f64> {
+        let to_world = self.grid_to_world();
+        let ground = to_world.inverse().transform_point3(self.ground_at(x, z)?.position);
+        let own = self.source().has_water().then(|| {
+            Patch::read(self.source(), ground.xz(), ground.xz()).facet(ground.xz()).water.surface
+        });
+        let surface = f64::from(own.map_or(sea_level, |own| own.max(sea_level)));
+        (surface > ground.y).then(|| to_world.transform_point3(ground.with_y(surface)).y)
+    }
+
     /// Whether the ground at a place is in memory. If not, it is fetched for as long as this is called
     /// now and then. Only a streamed map's ever isn't.
     pub fn request_ground(&self, x: f64, z: f64) -> bool {

@@ -48,7 +48,7 @@ impl<S: HeightSource> HeightSource for Smoothed<S> {
         let Some(step) = self.0.terrace_height().filter(|_| rounds > 0) else {
             return self.0.read(region, wait);
         };
-        let Reading { heights: rounded, holes, shortfall } = self.0.read(wider, wait);
+        let Reading { heights: rounded, holes, shortfall, .. } = self.0.read(wider, wait);
         let width = wider.size.x as usize;
         let (mut smooth, mut across) = (rounded.clone(), rounded.clone());
         for _ in 0..rounds {
@@ -68,7 +68,12 @@ impl<S: HeightSource> HeightSource for Smoothed<S> {
             || Region { level: 0, ..region }.cells().map(at).map(|at| at.y * width + at.x);
         let holes = holes.map(|holes| indices().map(|index| holes[index]).collect::<Vec<_>>());
         let holes = holes.filter(|holes| holes.contains(&true));
-        Reading { heights: indices().map(|index| smooth[index]).collect(), holes, shortfall }
+        Reading {
+            heights: indices().map(|index| smooth[index]).collect(),
+            holes,
+            water: None,
+            shortfall,
+        }
     }
 }
 

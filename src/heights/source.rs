@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, UVec2};
 
-use super::MapError;
+use super::{MapError, Water};
 
 /// A rectangle of samples at one level of detail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,8 +34,21 @@ pub struct Reading {
     pub heights: Vec<f32>,
     /// As [`HeightSource::holes`] gives them.
     pub holes: Option<Vec<bool>>,
+    /// One for each sample, if a river or a lake is near any. The sea is not among them.
+    pub water: Option<Vec<Water>>,
     /// Why some are only guessed from coarser ones, if any are.
     pub shortfall: Option<Shortfall>,
+}
+
+impl Reading {
+    /// With its heights multiplied.
+    pub(crate) fn scaled(mut self, factor: f32) -> Self {
+        if factor != 1.0 {
+            self.heights.iter_mut().for_each(|height| *height *= factor);
+            self.water.iter_mut().flatten().for_each(|water| water.surface *= factor);
+        }
+        self
+    }
 }
 
 /// Why a streamed source couldn't give some samples.
@@ -95,6 +108,11 @@ pub trait HeightSource: Send + Sync {
         None
     }
 
+    /// Whether [`read`](Self::read) gives rivers and lakes.
+    fn has_water(&self) -> bool {
+        false
+    }
+
     /// Whether samples take time to come, and may fail to. Such a source is never read in full, and
     /// also implements the next two methods. A source that wraps another passes all three on.
     fn is_streamed(&self) -> bool {
@@ -106,9 +124,14 @@ pub trait HeightSource: Send + Sync {
         true
     }
 
-    /// Heights and holes together. Without `wait`, it uses only what is in memory.
+    /// Heights, holes and water together. Without `wait`, it uses only what is in memory.
     fn read(&self, region: Region, _wait: bool) -> Reading {
-        Reading { heights: self.heights(region), holes: self.holes(region), shortfall: None }
+        Reading {
+            heights: self.heights(region),
+            holes: self.holes(region),
+            water: None,
+            shortfall: None,
+        }
     }
 }
 
@@ -121,6 +144,7 @@ macro_rules! pass_on {
     ($field:tt, data_bounds) => { pass_on!($field, data_bounds() -> Option<(glam::UVec2, glam::UVec2)>); };
     ($field:tt, is_to_scale) => { pass_on!($field, is_to_scale() -> bool); };
     ($field:tt, terrace_height) => { pass_on!($field, terrace_height() -> Option<f32>); };
+    ($field:tt, has_water) => { pass_on!($field, has_water() -> bool); };
     ($field:tt, is_streamed) => { pass_on!($field, is_streamed() -> bool); };
     ($field:tt, holes) => { pass_on!($field, holes(region) -> Option<Vec<bool>>); };
     ($field:tt, request) => { pass_on!($field, request(region) -> bool); };

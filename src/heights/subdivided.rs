@@ -83,6 +83,7 @@ impl HeightSource for Subdivided {
             Vec::from_iter(samples.map(|at| holes[at.y as usize * width + at.x as usize]))
         });
         Reading {
+            water: None,
             heights,
             holes: holes.filter(|it| it.contains(&true)),
             shortfall: reading.shortfall,

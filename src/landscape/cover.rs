@@ -6,7 +6,7 @@ use super::climate::{Climates, Cover, Zone};
 use super::habitat::{Habitat, Lots};
 use super::noise::{add_noise, random};
 use super::{Layer, Species, Specimen};
-use crate::heights::{Patch, Shortfall, Terrain};
+use crate::heights::{Patch, Shortfall, Terrain, Water};
 
 /// In true-scale metres, like the rest: woods thin out over this height below their line.
 const THINNING_BELT: f32 = 300.0;
@@ -46,6 +46,16 @@ impl Prop {
     pub fn radius(&self) -> f32 {
         self.height * if self.kind == PropKind::Boulder { 0.65 } else { 0.028 }
     }
+}
+
+/// The ground at one place.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub height: f32,
+    /// Rise over run.
+    pub slope: f32,
+    /// Its [`Water::nearness`].
+    pub waterside: f32,
 }
 
 /// The snow, forests and rocks that suit a terrain. The same place always has the same ones.
@@ -113,19 +123,27 @@ impl Landscape {
         }
     }
 
-    /// The share of a place that is forest. `slope` is rise over run.
+    /// How much of a desert a place is. `waterside` is a [`Water::nearness`].
     #[inline]
-    pub(crate) fn forest(&self, zone: Zone, woodland: f32, height: f32, slope: f32) -> f32 {
+    pub(crate) fn aridity(&self, zone: Zone, height: f32, waterside: f32) -> f32 {
+        self.climates.aridity(zone, height) * (1.0 - waterside / Water::GRAVEL_ENDS).max(0.0)
+    }
+
+    /// The share of a place that is forest.
+    #[inline]
+    pub(crate) fn forest(&self, zone: Zone, woodland: f32, site: Site) -> f32 {
+        let Site { height, slope, waterside } = site;
         let below_tree_line = (self.climates.trees.at(zone.warmth) - height) / self.scale;
-        let moisture = 1.0 - 2.5 * self.climates.aridity(zone, height);
+        let moisture = 1.0 - 2.5 * self.aridity(zone, height, waterside);
         let above_water = (height - self.water_level) / self.scale;
         // Gentle slopes are wooded more than plains, which are grazed.
-        let cover = woodland + slope.min(0.4) * 0.7 - 0.1
+        let cover = woodland + slope.min(0.4) * 0.7 + waterside * 0.35 - 0.1
             + ((below_tree_line - THINNING_BELT) / 500.0).min(0.0);
         (cover * 4.0)
             .min((0.95 - slope) * 5.0)
             .min((above_water - 2.0) / 4.0)
             .min(moisture)
+            .min((Water::GRAVEL_ENDS + 0.1 - waterside) * 10.0)
             .min(below_tree_line / 60.0)
             .clamp(0.0, 1.0)
     }
@@ -198,7 +216,8 @@ impl Landscape {
                     .filter(|facet| facet.is_solid)?;
                 let (base, slope) =
                     (DVec3::new(place.x, facet.height, place.y), (facet.slope / cell).as_vec2());
-                let (habitat, traits) = (self.habitat(base, slope.length()), random(!square));
+                let (habitat, traits) =
+                    (self.habitat(base, slope.length(), facet.water), random(!square));
                 let (species, metres) =
                     self.choose(layer, &habitat, place, Lots { luck, size, leaning: traits[3] })?;
                 let height = metres * self.scale;
@@ -233,19 +252,21 @@ impl Landscape {
         }
     }
 
-    fn habitat(&self, base: DVec3, slope: f32) -> Habitat {
+    fn habitat(&self, base: DVec3, slope: f32, water: Water) -> Habitat {
         let (mut woodland, height, zone) = (0.0, base.y as f32, self.zone_at(base.xz()));
         self.woodland(base.xz(), 0.0, std::slice::from_mut(&mut woodland));
+        let site = Site { height, slope, waterside: water.nearness };
         Habitat {
-            forest: self.forest(zone, woodland, height, slope),
-            fertility: self.forest(zone, 1.0, height, slope),
-            aridity: self.climates.aridity(zone, height),
+            forest: self.forest(zone, woodland, site),
+            fertility: self.forest(zone, 1.0, site),
+            aridity: self.aridity(zone, height, water.nearness),
+            waterside: water.nearness,
             woodland,
             slope,
             below_tree_line: (self.climates.trees.at(zone.warmth) - height) / self.scale,
             is_under_snow: height >= self.climates.snow.at(zone.warmth)
                 && zone.warmth != Zone::WARMEST,
-            is_under_water: height <= self.water_level,
+            is_under_water: height <= self.water_level.max(water.surface),
             is_airless: self.is_airless,
         }
     }

@@ -1,6 +1,7 @@
 //! Which species, if any, a square of the ground holds, and how tall it is in true-scale metres.
 
 use super::Species;
+use crate::heights::Water;
 
 /// Broadleaves end about this far below the tree line.
 const CONIFER_BELT: f32 = 920.0;
@@ -13,6 +14,8 @@ pub(super) struct Habitat {
     pub forest: f32,
     pub fertility: f32,
     pub aridity: f32,
+    /// Its [`Water::nearness`].
+    pub waterside: f32,
     /// Below 0 the land round about is open.
     pub woodland: f32,
     pub slope: f32,
@@ -70,9 +73,13 @@ impl Habitat {
         let alive =
             f32::from(!self.is_airless) * (1.0 + self.below_tree_line / SHRUB_BELT).clamp(0.0, 1.0);
         let barren = self.barrenness();
-        let scrub =
-            thin * (0.05 * shade + 0.1 * edge + 0.014 + 0.12 * barren) + 0.04 * self.aridity;
-        let stony = (0.012 + 0.05 * self.slope + barren * (0.2 + 1.3 * self.slope)) * (0.3 + thick);
+        // A bank is stony by the water, and thick with bushes behind that.
+        let shingle = ((self.waterside - Water::GRAVEL_ENDS) * 6.0).clamp(0.0, 1.0);
+        let (alive, damp) = (alive * (1.0 - shingle), self.waterside.powi(3));
+        let scrub = thin * (0.05 * shade + 0.1 * edge + 0.014 + 0.12 * barren + 0.8 * damp)
+            + 0.04 * self.aridity;
+        let stony = (0.012 + 0.2 * shingle + 0.05 * self.slope + barren * (0.2 + 1.3 * self.slope))
+            * (0.3 + thick);
         let chances = [
             (Species::Stones, stony, 0.1 + 0.4 * size.powi(3)),
             (

@@ -10,6 +10,7 @@ mod species;
 
 pub use climate::{Climate, Cover};
 pub(crate) use climate::{Climates, Zone};
+pub(crate) use cover::Site;
 pub use cover::{Landscape, Prop, PropKind};
 pub(crate) use noise::scramble;
 pub(crate) use species::{KINDS, Layer, Species, Specimen};

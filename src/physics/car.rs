@@ -9,6 +9,7 @@ use rapier3d::prelude::{
 };
 
 use super::chase::Chase;
+use super::floating::{Hull, Stream};
 use super::space::{Body, Space, Transform};
 use super::{Controls, GRAVITY, STEP};
 use crate::{Model, Shape};
@@ -29,6 +30,10 @@ const MOUNTS: [Vec3; 4] = [
 ];
 const SPRING_LENGTH: f32 = 0.7;
 const RIDE_HEIGHT: f64 = 1.2;
+/// In water, it counts from the bottom of its wheels.
+const HULL: Hull = Hull { height: 2.0 * RIDE_HEIGHT, density: 2.5, drag: 2.0 };
+/// Metres over its centre at which water stops the engine.
+const AIR_INTAKE: f64 = 0.1;
 const PAINT: [u8; 4] = [214, 64, 32, 255];
 const RUBBER: [u8; 4] = [38, 38, 42, 255];
 
@@ -62,6 +67,10 @@ pub(super) struct Car {
     wheels_before: [WheelPose; 4],
     wheels_now: [WheelPose; 4],
     pub chase: Chase,
+}
+
+pub(super) fn is_flooded(stream: Option<Stream>) -> bool {
+    stream.is_some_and(|stream| stream.depth > AIR_INTAKE)
 }
 
 impl Car {
@@ -105,6 +114,12 @@ impl Car {
     pub fn control(&mut self, space: &mut Space, body: &Body, controls: &Controls) {
         self.chase.follow(&space.terrain, body.now);
         let ground_normal = space.footing(body).map_or(Vec3::Y, |at| at.normal.as_vec3());
+        let controls = &if is_flooded(space.stream(body)) {
+            Controls { forward: 0.0, ..*controls }
+        } else {
+            *controls
+        };
+        space.immerse(body, &HULL);
         let rapier = space.rapier(body);
         let chassis = &mut rapier.bodies[body.handle];
         self.work_pedals_and_wheel(chassis, controls);

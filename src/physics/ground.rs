@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use glam::{DMat3, DVec2, DVec3, I64Vec2, Vec2, Vec3Swizzles};
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
 use rustc_hash::FxHashMap;
 
+use super::floating::Stream;
 use super::tile::{Tiling, cell_in_world};
 use crate::heights::{Patch, Terrain};
 
@@ -110,6 +111,25 @@ impl SolidGround {
             let gradient = self.to_normal * DVec3::new(-facet.slope.x, 1.0, -facet.slope.y);
             let skyward = self.to_normal.y_axis.y.signum() / gradient.length();
             Footing { clearance: (point.y - facet.height) * skyward, normal: gradient * skyward }
+        })
+    }
+
+    /// `None` where it is dry, or where nothing is covered. `sea_level` is in the source's metres.
+    pub fn stream(&self, position: DVec3, sea_level: f32) -> Option<Stream> {
+        let point = self.tiling.to_grid.transform_point3(position);
+        let facet = self.tiles.get(&self.tiling.key(point.xz()))?.patch.as_ref()?.facet(point.xz());
+        let surface = f64::from(facet.water.surface.max(sea_level));
+        let flow = if facet.water.surface > sea_level { facet.water.flow } else { Vec2::ZERO };
+        (facet.is_solid && self.tiling.contains(point.xz()) && surface > facet.height).then(|| {
+            Stream {
+                depth: self.tiling.to_world.transform_point3(point.with_y(surface)).y - position.y,
+                flow: self
+                    .tiling
+                    .terrain
+                    .placement()
+                    .to_world()
+                    .transform_vector3(flow.as_dvec2().extend(0.0).xzy()),
+            }
         })
     }
 

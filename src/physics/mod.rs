@@ -19,6 +19,7 @@
 // and `tile` put colliders under them, and `seams` hides the joins.
 mod car;
 mod chase;
+mod floating;
 mod ground;
 mod landing;
 mod player;

@@ -3,6 +3,7 @@
 use glam::{DVec3, Quat, Vec3};
 use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
 
+use super::floating::Hull;
 use super::landing::{clear_of_ground, level, nearest_ground};
 use super::space::{Body, Space, Transform};
 use super::tile::cell_in_world;
@@ -104,6 +105,10 @@ impl Fixture {
         let rigid = RigidBodyBuilder::dynamic().linvel(velocity.as_vec3()).angular_damping(0.5);
         let body = space.insert(Transform { position, rotation: Quat::IDENTITY }, rigid, collider);
         Ok(Self { body, size, shape, colour: COLOURS[serial % COLOURS.len()] })
+    }
+
+    pub fn hull(&self) -> Hull {
+        Hull { height: self.size, density: 0.35, drag: 4.0 }
     }
 
     pub fn model(&self, share: f32) -> Model {

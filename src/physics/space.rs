@@ -10,6 +10,7 @@ use rapier3d::prelude::{
     ColliderBuilder, NarrowPhase, PhysicsWorld, Pose, RigidBody, RigidBodyBuilder, RigidBodyHandle,
 };
 
+use super::floating::{Hull, Stream};
 use super::ground::{Footing, ObstacleSource, SolidGround};
 use super::seams::Seamless;
 use super::{GRAVITY, STEP};
@@ -83,6 +84,8 @@ impl Site {
 pub(super) struct Space {
     pub terrain: Terrain,
     pub obstacles: Option<ObstacleSource>,
+    /// In the source's metres. Without it there is no water at all.
+    pub sea_level: Option<f32>,
     /// By age. The oldest that reaches a body takes it, so that neighbours end up together.
     sites: BTreeMap<u64, Site>,
     sites_made: u64,
@@ -91,7 +94,14 @@ pub(super) struct Space {
 
 impl Space {
     pub fn new(terrain: Terrain, obstacles: Option<ObstacleSource>) -> Self {
-        Self { terrain, obstacles, sites: BTreeMap::new(), sites_made: 0, steps: 0 }
+        Self {
+            terrain,
+            obstacles,
+            sea_level: None,
+            sites: BTreeMap::new(),
+            sites_made: 0,
+            steps: 0,
+        }
     }
 
     pub fn insert(
@@ -146,6 +156,19 @@ impl Space {
     /// How the body's centre lies to the ground.
     pub fn footing(&self, body: &Body) -> Option<Footing> {
         self.sites[&body.site].ground.footing(body.now.position)
+    }
+
+    /// The water at the body's centre.
+    pub fn stream(&self, body: &Body) -> Option<Stream> {
+        self.sites[&body.site].ground.stream(body.now.position, self.sea_level?)
+    }
+
+    /// Before a step: lets the water act on the body.
+    pub fn immerse(&mut self, body: &Body, hull: &Hull) {
+        if self.sea_level.is_some() && !self.rigid(body).is_sleeping() {
+            let stream = self.stream(body);
+            hull.immerse(&mut self.rapier(body).bodies[body.handle], stream);
+        }
     }
 
     pub fn tile_count(&self) -> usize {

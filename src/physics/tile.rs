@@ -19,8 +19,8 @@ const MOST_FACES: f64 = 32.0;
 /// How tiles lie on the terrain. A tile is a square of faces; a face is a cell, or an equal part
 /// of a big one. Both axes are split alike, so the faces' diagonals keep the surface as it is.
 pub(super) struct Tiling {
-    terrain: Terrain,
-    to_world: DAffine3,
+    pub terrain: Terrain,
+    pub to_world: DAffine3,
     pub to_grid: DAffine3,
     faces_a_cell: f64,
     faces_a_tile: usize,

@@ -23,6 +23,12 @@ const STEEPEST_CLIMB: f32 = 50_f32.to_radians();
 /// How fast the pace can change, in metres a second squared.
 const GRIP_ON_GROUND: f32 = 40.0;
 const GRIP_IN_AIR: f32 = 8.0;
+/// In water this many metres over their centre, the walker is afloat.
+const AFLOAT: f32 = 0.45;
+/// The share of their speed that they then have.
+const SWIMMING_SHARE: f32 = 0.4;
+/// How fast they come back to the surface, for each metre under it, and the most.
+const BUOYANCY: f32 = 3.0;
 
 pub(super) struct Walker {
     /// Level velocity.
@@ -48,10 +54,21 @@ impl Walker {
     pub fn control(&mut self, space: &mut Space, body: &Body, controls: &Controls) {
         let ahead = level(controls.heading).as_vec3();
         let wish = ahead * controls.forward + ahead.cross(Vec3::Y) * controls.right;
+        let (depth, flow) = space
+            .stream(body)
+            .map_or((f32::MIN, Vec3::ZERO), |it| (it.depth as f32, it.flow.as_vec3()));
+        // From 0 at the ankles to 1 when afloat.
+        let wetness = (1.0 + (depth - AFLOAT) / (HALF_TRUNK + RADIUS + AFLOAT)).clamp(0.0, 1.0);
         let speed = if controls.fast { RUNNING_SPEED } else { WALKING_SPEED };
+        let stroke = wish.clamp_length_max(1.0) * speed * (1.0 + (SWIMMING_SHARE - 1.0) * wetness);
         let grip = if self.is_standing { GRIP_ON_GROUND } else { GRIP_IN_AIR };
-        self.pace = self.pace.move_towards(wish.clamp_length_max(1.0) * speed, grip * STEP);
-        if self.is_standing && controls.jump {
+        // Feet hold against the current until they leave the bed.
+        let current = if self.is_standing { Vec3::ZERO } else { flow * wetness };
+        self.pace = self.pace.move_towards(stroke + current, grip * STEP);
+        if depth > AFLOAT - if self.is_standing { 0.0 } else { RADIUS } {
+            let wanted = (BUOYANCY * (depth - AFLOAT)).min(BUOYANCY);
+            (self.rise, self.is_standing) = (self.rise + (wanted - self.rise) * 12.0 * STEP, false);
+        } else if self.is_standing && controls.jump {
             (self.rise, self.is_standing) = (JUMP_SPEED, false);
         } else if !self.is_standing {
             self.rise = (self.rise - GRAVITY * STEP).max(-FASTEST_FALL);

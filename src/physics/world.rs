@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
+use super::car;
 use super::landing::floor;
 use super::player::{Avatar, Player};
 use super::props::{self, Fixture, Launch};
@@ -62,6 +63,22 @@ impl World {
         obstacles: impl Fn(DVec2, DVec2) -> Vec<Obstacle> + Send + Sync + 'static,
     ) {
         self.move_to(Space::new(self.space.terrain.clone(), Some(Arc::new(obstacles))));
+    }
+
+    /// Fills the terrain's own rivers and lakes, and pours a sea to a height in the source's own metres, as
+    /// `RenderOptions::water_level` does. Balls and boxes then float and drift, the walker wades and
+    /// swims, and the car is slowed. With `None`, as at first, all is dry.
+    pub fn set_water_level(&mut self, level: Option<f32>) {
+        if std::mem::replace(&mut self.space.sea_level, level) != level {
+            // That wakes every body.
+            self.move_to(Space::new(self.space.terrain.clone(), self.space.obstacles.clone()));
+        }
+    }
+
+    /// Whether the car is in water over its bonnet, where its engine stops.
+    pub fn is_flooded(&self) -> bool {
+        let is_flooded = |player: &Player| car::is_flooded(self.space.stream(&player.body));
+        self.mode() == Mode::Drive && self.player.as_ref().is_some_and(is_flooded)
     }
 
     /// Adds a body that is `size` metres across.
@@ -191,6 +208,7 @@ impl World {
 
     fn move_to(&mut self, space: Space) {
         let old = std::mem::replace(&mut self.space, space);
+        self.space.sea_level = old.sea_level;
         let player = self.player.iter_mut().map(|player| &mut player.body);
         for body in self.props.iter_mut().map(|prop| &mut prop.body).chain(player) {
             self.space.adopt(body, old.motion(body));
@@ -203,6 +221,7 @@ impl World {
         for body in self.props.iter_mut().map(|prop| &mut prop.body).chain(player) {
             space.prepare(body);
         }
+        self.props.iter().for_each(|prop| space.immerse(&prop.body, &prop.hull()));
         space.step();
 
         let floor = floor(&space.terrain) - FALL;

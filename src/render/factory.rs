@@ -67,6 +67,10 @@ impl PipelineFactory<'_> {
         self.target.map_or(self.canvas.samples(), Target::samples) > 1
     }
 
+    pub fn has_rivers(self) -> bool {
+        self.options.drawn_water_level().is_some() && self.ground.terrain.source().has_water()
+    }
+
     pub fn has_clouds(self) -> bool {
         let options = self.options;
         options.is_high()
@@ -82,6 +86,7 @@ impl PipelineFactory<'_> {
             ("BAND", (band as u32).into()),
             ("DETAIL", options.has(Feature::GroundDetail).into()),
             ("WATER", options.drawn_water_level().is_some().into()),
+            ("RIVERS", self.has_rivers().into()),
             ("CLOUDS", self.has_clouds().into()),
             ("AIRLESS", options.cover.is_airless(&self.ground.terrain).into()),
             ("SPACE", atmosphere::is_seen_from_space(self.ground).into()),

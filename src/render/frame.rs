@@ -153,7 +153,7 @@ fn record_world(frame: &mut Frame, shot: &Shot, passes: &Passes) -> Result<()> {
     }
     // Water is blended, so all that lies under it must be there already.
     if let Some(water) = &passes.water {
-        frame.pass("water", |pass| water.draw(pass))?;
+        frame.pass("water", |pass| water.draw(pass, &shot.geometry.chunks))?;
     }
     // Clouds are blended too, and may lie in front of any of it.
     if let Some(clouds) = &passes.clouds {

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, UVec2};
 
 use super::caches::Geometry;
 use crate::Camera;
+use crate::heights::Placement;
 use crate::terrain::Ground;
 
 /// The ground, or the water, that a pixel shows.
@@ -29,9 +30,19 @@ impl Geometry {
     ) -> Option<Pick> {
         let (pages, to_world) = (&self.chunks.selection()?.pages, Ground::to_world(self.placement));
         let way = to_world.matrix3.transpose() * camera.ray(size, pixel);
-        let floor = water_level.unwrap_or(f32::MIN);
-        let (distance, point) =
-            pages.cast_ray(&self.eye(camera, size).frame, way, f64::INFINITY, floor)?;
+        let frame = self.eye(camera, size).frame;
+        let mut floor = water_level.unwrap_or(f32::MIN);
+        let (mut distance, mut point) = pages.cast_ray(&frame, way, f64::INFINITY, floor)?;
+        // It may have met the bed of a lake or a river, whose surface it should have stopped at.
+        if water_level.is_some() && pages.may_be_under_water(point) {
+            let scale = self.placement.scale.abs();
+            let in_ground =
+                self.ground.terrain.clone().placed(Placement { scale, ..Default::default() });
+            if let Some(surface) = in_ground.water_at(point.x, point.z, f32::MIN) {
+                floor = floor.max(surface as f32);
+                (distance, point) = pages.cast_ray(&frame, way, f64::INFINITY, floor)?;
+            }
+        }
         let place = DVec2::new(point.x, point.z);
         let (height, terrain) = (pages.height_at(place)?, &self.ground.terrain);
         let point = to_world.transform_point3(point.with_y(height.max(floor).into()));

@@ -11,6 +11,7 @@ use super::caches::incoming::Incoming;
 use super::caches::pictures::Pictures;
 use super::caches::scenery::Scenery;
 use super::checks::{check, check_camera, check_placement, require};
+use super::eye::Eye;
 use super::factory::Variant;
 use super::frame::{self, Shot};
 use super::overlays::Overlays;
@@ -20,6 +21,7 @@ use super::{Feature, Look, Pick, Quality, RenderError, RenderOptions, Scene};
 use crate::Camera;
 use crate::gpu::{self, Canvas, Frame, Gpu};
 use crate::heights::{MapError, Placement, Terrain};
+use crate::terrain::Selection;
 
 /// Where the CPU's time for one frame went. Waiting for an earlier frame is in none of these.
 #[derive(Clone, Copy, Debug, Default)]
@@ -216,14 +218,15 @@ impl Renderer {
             Variant { wireframe, chunk_colours: scene.chunk_colours, ..self.setup.variant };
         self.settle(canvas, &scene.camera, variant, scene.wait_for_terrain)?;
         let eye = self.geometry.eye(&scene.camera, canvas.size());
-        let scope = self.geometry.scope(&eye, &self.options);
-        let selection = self.geometry.tree.select(&scope, scene.wait_for_terrain)?;
         let mut cost = FrameCost { select: start.elapsed(), ..Default::default() };
+        let mut selection = self.show_terrain(&eye, scene.wait_for_terrain, &mut cost)?;
+        // Only the chunks say which water is in view, and so which others it mirrors.
+        if self.geometry.follow_mirror(&eye, &self.options) && scene.wait_for_terrain {
+            selection = self.show_terrain(&eye, true, &mut cost)?;
+        }
 
         let start = Instant::now();
         let (geometry, options) = (&mut self.geometry, &self.options);
-        geometry.chunks.upload(&mut geometry.tree.changes)?;
-        geometry.chunks.show(&selection, &geometry.ground, &eye);
         if let Some(imagery) = &mut geometry.imagery {
             imagery.update(&selection, &geometry.ground, scene.wait_for_terrain)?;
         }
@@ -252,7 +255,7 @@ impl Renderer {
             depths,
         )?;
         self.overlays.update_text(canvas, (scene, options), (&eye, &selection), geometry)?;
-        cost.upload = start.elapsed();
+        cost.upload += start.elapsed();
 
         let takes =
             self.passes.past.plan(&self.gpu, (&eye, canvas.size()), scene.history, &self.options);
@@ -292,6 +295,24 @@ impl Renderer {
             cost.select += start.elapsed();
         }
         Ok(cost)
+    }
+
+    /// Chooses the chunks for a view, and uploads those that are new.
+    fn show_terrain(
+        &mut self,
+        eye: &Eye,
+        wait: bool,
+        cost: &mut FrameCost,
+    ) -> Result<Arc<Selection>, RenderError> {
+        let (start, geometry) = (Instant::now(), &mut self.geometry);
+        let selection = geometry.tree.select(&geometry.scope(eye, &self.options), wait)?;
+        cost.select += start.elapsed();
+
+        let start = Instant::now();
+        geometry.chunks.upload(&mut geometry.tree.changes)?;
+        geometry.chunks.show(&selection, &geometry.ground, eye);
+        cost.upload += start.elapsed();
+        Ok(selection)
     }
 
     /// Makes what the setters have asked for. A failure leaves all as it was.

@@ -91,7 +91,8 @@ crate::block! {
         cloud_layer: Vec4,
         floor_size: Vec4,
         to_floor: Mat4,
-        side_light: Vec4,
+        side_light: Vec3,
+        mirror_level: f32,
         cloud_light: Vec4,
         noise_shift: Vec2,
         focal_length: f32,
@@ -199,6 +200,24 @@ impl Shot<'_> {
         }
     }
 
+    /// `sea` is in ground space.
+    fn is_under_water(&self, sea: f32) -> bool {
+        let (ground, eye) = (&self.geometry.ground, self.eye);
+        let is_in_lake = || {
+            let pages = self.geometry.chunks.selection().map(|selection| &selection.pages);
+            let place = self.scene.camera.position;
+            // Asking the terrain itself is costly.
+            pages.is_some_and(|pages| pages.may_be_under_water(eye.view.eye))
+                && ground
+                    .terrain
+                    .clone()
+                    .placed(self.geometry.placement)
+                    .water_at(place.x, place.z, f32::MIN)
+                    .is_some_and(|it| it > place.y)
+        };
+        eye.view.eye.y <= sea.into() && ground.clamp(eye.cell) == eye.cell || is_in_lake()
+    }
+
     fn with_scenery(&self, view: FrameUniforms, scenery: &Scenery) -> FrameUniforms {
         let (scene, eye) = (self.scene, self.eye);
         let (ground, atmosphere) = (&*self.geometry.ground, &scenery.lighting.atmosphere);
@@ -215,8 +234,6 @@ impl Shot<'_> {
         let Climates { frost, snow, .. } = scenery.landscape.climates;
         let haze = air / 1000.0 / (1.0 + 1.5 * overview);
         let water_level = self.geometry.water_level(self.options);
-        let is_in_water = water_level.is_some_and(|level| eye.view.eye.y <= level.into())
-            && ground.clamp(eye.cell) == eye.cell;
         // Trees thin out by the source's own metres, which a placement may stretch.
         let stretch = (ground.cell / ground.terrain.source().cell_size()).min_element() as f32;
         let trees = scenery.props.iter().find(|props| props.layer == Layer::Trees);
@@ -230,7 +247,8 @@ impl Shot<'_> {
             to_light: scenery.shadow_map.to_light,
             cascades: scenery.shadow_map.cascades,
             stars: atmosphere.stars,
-            side_light: atmosphere.side_light.clamp(-0.6 * below, 1.2 * below).extend(0.0),
+            side_light: atmosphere.side_light.clamp(-0.6 * below, 1.2 * below),
+            mirror_level: self.geometry.mirror_level(self.options).unwrap_or(0.0),
             cloud_light: atmosphere.cloud_light.extend(0.0),
             noise_shift: (Vec2::new(0.618_034, 0.414_213_6) * self.take.phase as f32).fract(),
             focal_length: eye.view.focal_length,
@@ -280,7 +298,7 @@ impl Shot<'_> {
             slant_bias: if scenery.lighting.filter == Filter::Anisotropic { 0.0 } else { 0.6 },
             eye_in_sun: scenery.eye_in_sun,
             cloud_shade: 0.8 * strength(Feature::Shadows) * (1.0 - overview),
-            eye_in_water: f32::from(is_in_water),
+            eye_in_water: water_level.is_some_and(|sea| self.is_under_water(sea)).into(),
             leaves_from: scene.leaves_from.max(NO_DISTANCE),
             space_air: atmosphere::RAYLEIGH * air * SPACE_CLARITY,
             clipmap_centre: scenery.clipmap.centre.extend(0.0),

@@ -133,7 +133,7 @@ impl Cache {
     }
 
     pub fn add_page(&mut self, node: Node, page: Arc<Page>, outline: Outline) {
-        let bytes = size_of::<(Entry, Outline)>() + if node.has_page() { Page::BYTES } else { 0 };
+        let bytes = size_of::<(Entry, Outline)>() + if node.has_page() { page.bytes() } else { 0 };
         if node.has_page() {
             Arc::make_mut(&mut self.pages).insert(node, page.clone());
         }

@@ -137,11 +137,7 @@ impl Ground {
     }
 
     pub fn read(&self, region: Region, wait: bool) -> Reading {
-        let mut reading = self.terrain.source().read(region, wait);
-        if self.height_scale != 1.0 {
-            reading.heights.iter_mut().for_each(|height| *height *= self.height_scale);
-        }
-        reading
+        self.terrain.source().read(region, wait).scaled(self.height_scale)
     }
 
     pub fn is_streamed(&self) -> bool {

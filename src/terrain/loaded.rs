@@ -37,6 +37,12 @@ impl LoadedPages {
         Some(point.y as f32 - self.height_at(point.xz())?)
     }
 
+    /// False if a point is too far above the ground for any river or lake there to cover it.
+    pub fn may_be_under_water(&self, point: DVec3) -> bool {
+        let page = self.page_at(point.xz(), PAGE_LEVEL).filter(|(page, _)| page.deepest > 0.0);
+        page.zip(self.altitude(point)).is_some_and(|((page, _), altitude)| altitude < page.deepest)
+    }
+
     /// From the finest page that is loaded; `None` off the map and over holes.
     pub fn height_at(&self, place: DVec2) -> Option<f32> {
         let (page, at) = self.page_at(place, PAGE_LEVEL)?;

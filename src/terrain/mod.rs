@@ -2,7 +2,7 @@
 //! Vulkan: it says what to upload and what to draw.
 //!
 //! A node's samples are its [`page`]. From that come its [`mesh`]es, one for each tolerance that
-//! has been needed, and its [`tile`] of normals. [`select`] walks the tree to choose
+//! has been needed, its [`tile`] of normals and its [`sheet`] of water. [`select`] walks the tree to choose
 //! among them, and the [`selector`] keeps each [`selection`] for as long as it holds.
 
 mod cache;
@@ -21,6 +21,7 @@ mod roughness;
 mod select;
 mod selection;
 mod selector;
+mod sheet;
 mod skyline;
 mod survey;
 mod tile;
@@ -46,6 +47,7 @@ pub use select::Chunk;
 use select::Walk;
 pub use selection::Selection;
 pub use selector::Selector;
+pub use sheet::{Blocks, Knot, Sheet};
 use survey::Findings;
 pub use tile::{TILE_BORDER, TILE_SIDE, TileStyle, to_level};
 pub use view::{Frustum, Scope, Slack, View};

@@ -1,17 +1,21 @@
 //! A node's square of samples: what its meshes and its lighting are made from.
 
+use std::sync::Arc;
+
 use glam::{I64Vec2, UVec2, Vec2};
 
 use super::grid::{Grid, range_of};
 use super::ground::Ground;
 use super::node::{Node, PAGE_STEPS};
 use super::roughness::Roughness;
+use super::sheet::Sheet;
 use super::survey::Findings;
+use super::tile::to_level;
 use crate::heights::{Reading, Region, Shortfall};
 
 /// Samples kept beyond each edge, so that normals and their mip levels agree across pages.
 pub const APRON: usize = 5;
-const PITCH: usize = PAGE_STEPS + 2 * APRON;
+pub const PITCH: usize = PAGE_STEPS + 2 * APRON;
 /// Slopes allow for a projection that is out of scale by more than this.
 const TRUE_ENOUGH: f64 = 0.02;
 /// Columns are taken to be no closer than this share of their usual spacing, or a pole would be all cliffs.
@@ -24,6 +28,11 @@ pub struct Page {
     pub roughness: Roughness,
     /// No triangle of its samples has more rise over run than this.
     pub steepest: f32,
+    /// Its rivers and lakes, and the most metres that they stand over the ground.
+    pub sheet: Option<Arc<Sheet>>,
+    pub deepest: f32,
+    /// Each sample's [`Water::nearness`](crate::heights::Water::nearness), up to 255. Empty if there is no water.
+    pub nearness: Vec<u8>,
     heights: Vec<f32>,
     holes: Option<Vec<bool>>,
     /// For each row, the true metres in one of the map's. Empty where that is nearly 1.
@@ -31,7 +40,11 @@ pub struct Page {
 }
 
 impl Page {
-    pub const BYTES: usize = PITCH * PITCH * size_of::<f32>();
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.heights)
+            + self.nearness.len()
+            + self.sheet.as_deref().map_or(0, Sheet::bytes)
+    }
 
     pub fn region(node: Node) -> Region {
         let level = node.sample_level();
@@ -49,12 +62,19 @@ impl Page {
         wait: bool,
     ) -> (Self, Option<Shortfall>) {
         let level = node.sample_level();
-        let Reading { heights, holes, shortfall } = ground.read(Self::region(node), wait);
+        let Reading { heights, holes, water, shortfall } = ground.read(Self::region(node), wait);
         let Findings { error, roughness } = findings;
         let step = (ground.cell * f64::from(1 << level)).as_vec2();
         let steepest =
             (Vec2::new(largest_rise(&heights, 1), largest_rise(&heights, PITCH)) / step).length();
+        let sheet =
+            water.as_ref().and_then(|water| Sheet::new(&heights, water, (1 << level) as f32));
+        let water = water.unwrap_or_default();
+        let depths = water.iter().zip(&heights).map(|(water, height)| water.surface - height);
         let mut page = Self {
+            sheet: sheet.map(Arc::new),
+            deepest: depths.fold(0.0, f32::max),
+            nearness: water.iter().map(|water| to_level(water.nearness) as u8).collect(),
             node,
             error,
             roughness,

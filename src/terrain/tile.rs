@@ -1,12 +1,15 @@
 //! A page's normals and heights as texels. Pixels are lit and coloured from these, so a coarse mesh
 //! shows full detail and a change of mesh changes neither.
 
+use std::sync::Arc;
+
 use glam::{I64Vec2, IVec2, Vec4};
 use image::RgbaImage;
 
 use super::ground::Ground;
 use super::node::PAGE_STEPS;
-use super::page::{APRON, Page};
+use super::page::{APRON, PITCH, Page};
+use super::sheet::Sheet;
 use crate::mipmap::halve;
 
 /// Texels beyond each edge. Texel `TILE_BORDER` is the page's sample 0.
@@ -21,10 +24,12 @@ pub struct TileStyle {
 }
 
 pub struct Tile {
-    /// Mip levels. Red, green and blue hold the normal, and alpha is 0 over a hole.
+    /// Mip levels. Red, green and blue hold the normal, and alpha is 0 over a hole. Otherwise it falls
+    /// from 255 to 128 as water is neared.
     pub normals: Vec<RgbaImage>,
     /// Empty if they are not wanted.
     pub heights: Vec<f32>,
+    pub sheet: Option<Arc<Sheet>>,
 }
 
 impl Tile {
@@ -59,7 +64,9 @@ pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Tile {
             let [red, green, blue] = [x * y, y, z * y].map(to_bytes);
             texels.extend((0..4).map(|lane| {
                 let is_solid = !grid.is_hole(at + IVec2::X * lane as i32);
-                [red[lane], green[lane], blue[lane], u8::MAX * u8::from(is_solid)]
+                let nearness = page.nearness.get((row + 1) * PITCH + column + lane + 1);
+                let alpha = u8::MAX - nearness.map_or(0, |nearness| nearness / 2);
+                [red[lane], green[lane], blue[lane], alpha * u8::from(is_solid)]
             }));
         }
     }
@@ -71,7 +78,7 @@ pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Tile {
     let rows = (0..TILE_SIDE).filter(|_| style.has_heights);
     let rows = rows.map(|row| grid.row(sample(row), sample(0)..=sample(TILE_SIDE - 1)));
     let heights = rows.collect::<Vec<_>>().concat();
-    Tile { normals: levels, heights }
+    Tile { normals: levels, heights, sheet: page.sheet.clone().filter(|_| style.has_heights) }
 }
 
 /// Adding this leaves a float's rounded value in its lowest bits, which is several times quicker

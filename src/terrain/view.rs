@@ -50,8 +50,15 @@ pub struct Scope {
     pub view: View,
     /// Every chunk's bounds reach at least this high, for the sake of what is drawn with it.
     pub least_top: f32,
-    /// Ground above `least_top` is wanted if this sees it, too.
+    /// The view's image in a level mirror. Ground above that is wanted if this sees it, too.
     pub second_view: Option<View>,
+}
+
+impl Scope {
+    /// That mirror's height.
+    pub fn mirror(&self) -> Option<f32> {
+        self.second_view.map(|second| second.eye.y.midpoint(self.view.eye.y) as f32)
+    }
 }
 
 /// How far a camera may stray from a view, for what was chosen in that view to hold.
@@ -80,17 +87,14 @@ pub struct Visibility {
     frustum: Frustum,
     /// With the first eye's place relative to its own.
     second: Option<(Frustum, Vec3)>,
-    /// Relative to the eye.
-    pub least_top: f32,
 }
 
 impl Visibility {
-    pub fn new(Scope { view, least_top, second_view }: &Scope, slack: Slack) -> Self {
+    pub fn new(Scope { view, second_view, .. }: &Scope, slack: Slack) -> Self {
         let frustum = |view: &View| Frustum { slack, ..Frustum::of(view.to_clip) };
         Self {
             frustum: frustum(view),
             second: second_view.map(|second| (frustum(&second), (view.eye - second.eye).as_vec3())),
-            least_top: least_top - view.eye.y as f32,
         }
     }
 
@@ -102,8 +106,9 @@ impl Visibility {
     /// The same for the second view.
     pub fn second_may_see(&self, low: Vec3, high: Vec3) -> bool {
         self.second.is_some_and(|(frustum, offset)| {
-            high.y > self.least_top
-                && frustum.may_see(low.with_y(low.y.max(self.least_top)) + offset, high + offset)
+            let mirror = -offset.y / 2.0;
+            high.y > mirror
+                && frustum.may_see(low.with_y(low.y.max(mirror)) + offset, high + offset)
         })
     }
 }

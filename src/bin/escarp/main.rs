@@ -60,6 +60,8 @@ enum Command {
     Render(Box<commands::render::RenderArgs>),
     /// Prints what was read from a map
     Info(commands::info::InfoArgs),
+    /// Writes a region of the endless world as a heightmap
+    Export(commands::export::ExportArgs),
     /// Times frames, with no display
     Bench(Box<bench::command::BenchArgs>),
     /// Says whether B is faster or slower than A
@@ -82,6 +84,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         }),
         Some(Command::Render(args)) => commands::render::run(&args),
         Some(Command::Info(args)) => commands::info::run(&args),
+        Some(Command::Export(args)) => commands::export::run(&args),
         Some(Command::Bench(args)) => bench::command::run(&args),
         Some(Command::Compare(args)) => bench::compare::run(&args),
         Some(Command::Soak(args)) => bench::soak::run(&args),

@@ -39,7 +39,7 @@ impl Standpoint {
             (None, None) => {}
         }
         if let Some(level) = water_level
-            .map(f64::from)
+            .and_then(|sea| terrain.water_at(eye.x, eye.z, sea))
             .filter(|&level| (self.at.is_some() || self.above.is_some()) && eye.y < level)
         {
             eye.y = level + self.above.unwrap_or(EYE_HEIGHT);

@@ -12,7 +12,7 @@ use escarp::imagery::Imagery;
 use escarp::landscape::{Landscape, Prop};
 use escarp::overlay::Overlay;
 use escarp::physics::{BodyError, Obstacle, World};
-use escarp::render::{Look, RenderOptions, Renderer, Scene, Sun};
+use escarp::render::{Feature, Look, RenderOptions, Renderer, Scene, Sun};
 
 use crate::settings::{FURTHEST, MapChoice, Settings};
 use crate::{framing, note, place};
@@ -235,8 +235,15 @@ impl Stage {
         Ok(world)
     }
 
-    /// Makes this stage's trees and rocks solid, if they are drawn.
+    /// The sea's height, if any water is drawn.
+    pub fn drawn_water_level(&self, settings: &Settings) -> Option<f32> {
+        let is_drawn = settings.look == Look::Full && !settings.without.contains(&Feature::Water);
+        self.water_level.filter(|_| is_drawn)
+    }
+
+    /// Makes this stage's trees and rocks solid and its water wet, if they are drawn.
     pub fn furnish(&self, world: &mut World, settings: &Settings) {
+        world.set_water_level(self.drawn_water_level(settings));
         if settings.has_trees() {
             let landscape = Landscape::with_cover(&self.terrain, self.water_level, settings.cover);
             let solid = |prop: &Prop| Obstacle {

@@ -22,7 +22,9 @@ impl Window {
 
     /// Row by row.
     pub fn samples(self) -> impl Iterator<Item = I64Vec2> {
-        let row = move |y| (0..self.width as i64).map(move |x| self.origin + I64Vec2::new(x, y));
+        let row = move |y| {
+            (0..self.width as i64).map(move |x| self.origin.wrapping_add(I64Vec2::new(x, y)))
+        };
         (0..self.height as i64).flat_map(row)
     }
 

@@ -4,10 +4,12 @@ use super::grid::{Window, upsample};
 
 /// No ground reaches this height.
 pub const CEILING: f32 = 3490.0;
-/// No lake bed is deeper.
+/// No sea bed is deeper.
 pub const BOTTOM: f32 = -500.0;
 /// Above this height, peaks are squeezed to stay under [`CEILING`].
 const SQUEEZE_FROM: f32 = 3200.0;
+/// Rock and sediment are blended where they are within this many metres of each other.
+const FOOT: f32 = 30.0;
 
 /// One level's fields over a window, each row by row.
 #[derive(Default)]
@@ -50,17 +52,32 @@ impl Layer {
     }
 
     /// The heights of the ground, from the sample at `start` on.
-    pub fn surface(&self, start: usize, count: usize, spacing: f32) -> impl Iterator<Item = f32> {
+    pub fn surface(&self, start: usize, count: usize) -> impl Iterator<Item = f32> {
         let fields = self.rock[start..][..count].iter().zip(&self.sediment[start..][..count]);
-        // The foot of a slope is never sharper than the samples can show.
-        let foot = 30.0 + 0.25 * spacing.min(512.0);
-        fields.map(move |(&rock, &sediment)| {
-            let overlap = (1.0 - (rock - sediment).abs() / foot).max(0.0);
-            let height = rock.max(sediment) + overlap * overlap * overlap * (foot / 6.0);
+        fields.map(|(&rock, &sediment)| {
+            let height = ground(rock, sediment);
             let excess = soft_limit((height - SQUEEZE_FROM).max(0.0), CEILING - SQUEEZE_FROM);
             (height.min(SQUEEZE_FROM) + excess).clamp(BOTTOM, CEILING)
         })
     }
+}
+
+impl FromIterator<[f32; 3]> for Layer {
+    fn from_iter<I: IntoIterator<Item = [f32; 3]>>(samples: I) -> Self {
+        let (rock, sediment, ruggedness) = samples.into_iter().map(<(_, _, _)>::from).collect();
+        Self { rock, sediment, ruggedness }
+    }
+}
+
+/// The higher of the two, with the foot of the slope rounded.
+pub fn ground(rock: f32, sediment: f32) -> f32 {
+    let overlap = (1.0 - (rock - sediment).abs() / FOOT).max(0.0);
+    rock.max(sediment) + overlap * overlap * overlap * (FOOT / 6.0)
+}
+
+pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let along = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    along * along * (3.0 - 2.0 * along)
 }
 
 /// `value` while it is small, bending smoothly so that it never reaches `limit`.

@@ -16,26 +16,28 @@ pub struct Octave {
     crags: f32,
     /// Cliff bands across bare rock.
     ledges: f32,
-    /// Gentle unevenness everywhere, which also makes shores wind.
+    /// Gentle unevenness of rugged ground, which also makes shores wind.
     swells: f32,
+    /// The same everywhere. It would dam a plain, unless it is slight or comes before the drainage is solved.
+    rolls: f32,
     /// Sediment heaped against the foot of slopes.
     fans: f32,
 }
 
 /// The fields of an [`Octave`], in order, for each level from 0.
-const OCTAVES: [[f32; 6]; 12] = [
-    [0.12, 0.24, 0.55, 0.10, 0.025, 0.0],
-    [0.14, 0.28, 0.55, 0.13, 0.025, 0.0],
-    [0.18, 0.32, 0.55, 0.15, 0.030, 0.0],
-    [0.24, 0.36, 0.50, 0.14, 0.040, 0.0],
-    [0.30, 0.42, 0.46, 0.10, 0.055, 0.06],
-    [0.36, 0.46, 0.44, 0.04, 0.075, 0.15],
-    [0.42, 0.50, 0.44, 0.0, 0.090, 0.30],
-    [0.47, 0.50, 0.42, 0.0, 0.085, 0.36],
-    [0.52, 0.48, 0.40, 0.0, 0.060, 0.24],
-    [0.54, 0.42, 0.32, 0.0, 0.035, 0.0],
-    [0.48, 0.26, 0.14, 0.0, 0.015, 0.0],
-    [0.20, 0.08, 0.0, 0.0, 0.005, 0.0],
+const OCTAVES: [[f32; 7]; 12] = [
+    [0.12, 0.24, 0.55, 0.10, 0.0, 0.025, 0.0],
+    [0.14, 0.28, 0.55, 0.13, 0.0, 0.025, 0.0],
+    [0.18, 0.32, 0.55, 0.15, 0.0, 0.030, 0.0],
+    [0.24, 0.36, 0.50, 0.14, 0.0, 0.040, 0.0],
+    [0.30, 0.42, 0.46, 0.10, 0.025, 0.035, 0.06],
+    [0.36, 0.46, 0.44, 0.04, 0.060, 0.022, 0.15],
+    [0.42, 0.50, 0.44, 0.0, 0.085, 0.014, 0.30],
+    [0.47, 0.50, 0.42, 0.0, 0.085, 0.008, 0.36],
+    [0.52, 0.48, 0.40, 0.0, 0.060, 0.004, 0.24],
+    [0.54, 0.42, 0.32, 0.0, 0.0, 0.065, 0.0],
+    [0.48, 0.26, 0.14, 0.0, 0.0, 0.030, 0.0],
+    [0.20, 0.08, 0.0, 0.0, 0.0, 0.008, 0.0],
 ];
 
 /// The coarsest level that is eroded.
@@ -71,8 +73,8 @@ pub fn erode(seed: u64, octave: &Octave, spacing: f32, window: Window, smooth: &
 
 impl Octave {
     pub fn of(level: u32) -> Self {
-        let [gullies, sharpening, crags, ledges, swells, fans] = OCTAVES[level as usize];
-        Self { gullies, sharpening, crags, ledges, swells, fans }
+        let [gullies, sharpening, crags, ledges, swells, rolls, fans] = OCTAVES[level as usize];
+        Self { gullies, sharpening, crags, ledges, swells, rolls, fans }
     }
 
     /// The same for a map, whose plains must stay level, and whose survey has smoothed its gullies and crags.
@@ -81,6 +83,7 @@ impl Octave {
         let (usual, near) = (Self::of(level), if level < 3 { 1.0 } else { 0.0 });
         Self {
             swells: 0.0,
+            rolls: 0.0,
             gullies: 1.6 * usual.gullies,
             crags: (1.15 + 0.65 * near) * usual.crags,
             ledges: (1.0 + 1.3 * near) * usual.ledges,
@@ -111,7 +114,7 @@ impl Octave {
         // The sediment's height tilts the strata.
         let stratum = cosine((rock + sediment * 2.0) * (0.15 / spacing) + bump * 0.5);
         let ledges = stratum * bare * self.ledges;
-        let swells = bump * self.swells;
+        let swells = bump * (self.swells * ruggedness + self.rolls);
         let carving = (gullies + sharpening + crags + ledges) * ruggedness + swells;
 
         let exposure = unit((rock - sediment) * (0.3 / spacing) + 0.6);

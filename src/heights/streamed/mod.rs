@@ -162,8 +162,12 @@ impl StreamedMap {
             true => loader.wait_for(&keys).map(|it| it.map_err(Shortfall::Failed)).collect(),
             false => keys.iter().map(|&key| loader.peek(key).ok_or(Shortfall::Pending)).collect(),
         };
-        let mut reading =
-            Reading { heights: vec![0.0; window.area()], holes: None, shortfall: None };
+        let mut reading = Reading {
+            heights: vec![0.0; window.area()],
+            holes: None,
+            water: None,
+            shortfall: None,
+        };
         for (key, block) in keys.into_iter().zip(found) {
             let (key, block) = match block {
                 Ok(block) => (key, block),
@@ -239,10 +243,10 @@ impl HeightSource for StreamedMap {
 
     fn read(&self, region: Region, wait: bool) -> Reading {
         let window = self.window_of(region);
-        let Reading { heights, holes, shortfall } = self.read_window(window, wait);
+        let Reading { heights, holes, shortfall, .. } = self.read_window(window, wait);
         let holes =
             holes.map(|holes| spread(holes, window, region)).filter(|it| it.contains(&true));
-        Reading { heights: spread(heights, window, region), holes, shortfall }
+        Reading { heights: spread(heights, window, region), holes, water: None, shortfall }
     }
 }
 

@@ -5,7 +5,7 @@ use glam::{DVec2, I64Vec2, USizeVec2, UVec2, Vec2};
 
 use super::{Square, frame_of, step};
 use crate::heights::{Reading, Region, Shortfall};
-use crate::landscape::{Landscape, Zone};
+use crate::landscape::{Landscape, Site, Zone};
 use crate::raster::squares;
 use crate::terrain::Ground;
 use crate::terrain::to_level;
@@ -41,7 +41,8 @@ impl Land {
 
     pub fn new(ground: &Ground, landscape: &Landscape, region: Region, wait: bool) -> Self {
         let (side, pitch) = (region.size.x as usize, region.size.x as usize + 2 * MARGIN);
-        let Reading { heights: all, holes, shortfall } = ground.read(Self::source_of(region), wait);
+        let Reading { heights: all, holes, water, shortfall } =
+            ground.read(Self::source_of(region), wait);
         let per_bend = (4.0 * MARGIN as f32 * step(ground, region)).recip();
         // The landscape's rules work in the source's own metres.
         let source_step = ground.terrain.source().cell_size() * f64::from(1 << region.level);
@@ -68,8 +69,11 @@ impl Land {
                 let slope = (Vec2::new(east[x] - west[x], south[x] - north[x]) * per_rise).length();
                 let (zone, height) =
                     (Zone { warmth: warm[x], dryness: dry[x] }, here[x] * to_source);
-                let lushness = landscape.forest(zone, wooded[x], height, slope)
-                    - landscape.climates.aridity(zone, height);
+                let waterside = water
+                    .as_ref()
+                    .map_or(0.0, |it| it[(row + MARGIN) * pitch + MARGIN + x].nearness);
+                let lushness = landscape.forest(zone, wooded[x], Site { height, slope, waterside })
+                    - landscape.aridity(zone, height, waterside);
                 hollow[x] = bend.dot(per_bend);
                 forest[x] = (to_level(0.5 + 0.5 * lushness)
                     | to_level(zone.warmth / Zone::WARMEST) << 8)

@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 use glam::{I64Vec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::sheets::Sheets;
 use crate::gpu::{
     DrawIndexed, Gpu, IndexBuffer, MeshPool, Pass, PooledDraw, PooledMesh, Result, Texture,
     TextureDesc, TextureFormat, TextureUpdate,
@@ -61,6 +62,7 @@ pub struct Chunks {
     pub atlas: Texture,
     /// Laid out as the atlas is, if the look needs them.
     pub heights: Texture,
+    pub sheets: Sheets,
     pool: MeshPool<TerrainVertex>,
     meshes: FxHashMap<MeshId, (PooledMesh, Parts)>,
     lid_indices: IndexBuffer,
@@ -99,6 +101,7 @@ impl Chunks {
         Ok(Self {
             atlas: Texture::blank(gpu, &atlas)?,
             heights: Texture::blank(gpu, &heights)?,
+            sheets: Sheets::new(gpu),
             pool: MeshPool::new(gpu, pool_bytes as usize),
             meshes: FxHashMap::default(),
             lid_indices: IndexBuffer::new(gpu, &[0u16, 1, 2, 3])?,
@@ -158,6 +161,9 @@ impl Chunks {
                 TextureUpdate::rectangle(origin, UVec2::splat(TILE_SIDE as u32), &tile.heights)
             },
         ))?;
+        for (&slot, tile) in &changes.new_tiles {
+            self.sheets.replace(slot, tile.sheet.as_deref())?;
+        }
         changes.new_tiles.clear();
         Ok(())
     }
@@ -175,6 +181,7 @@ impl Chunks {
         let is_new = self.selection.as_ref().is_none_or(|shown| shown.number != selection.number);
         if is_new {
             self.list(&selection.chunks, ground);
+            self.sheets.list(selection, ground);
             self.selection = Some(selection.clone());
         }
         if std::mem::replace(&mut self.cell, cell) != cell || is_new {

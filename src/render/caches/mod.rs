@@ -12,6 +12,7 @@ pub mod props;
 pub mod routes;
 pub mod scenery;
 pub mod shadow_map;
+pub mod sheets;
 mod slots;
 
 use std::sync::Arc;
@@ -36,6 +37,8 @@ pub struct Geometry {
     pub chunks: Chunks,
     pub imagery: Option<VirtualTexture>,
     pub routes: Option<Routes>,
+    /// About where the mirror is, for choosing the chunks that it shows. It lags, so that walks can be kept.
+    sought_mirror: Option<f32>,
 }
 
 impl Geometry {
@@ -54,7 +57,15 @@ impl Geometry {
         let routes =
             (!options.overlays.is_empty()).then(|| Routes::new(gpu, terrain, &options.overlays));
         let (imagery, routes) = (imagery.transpose()?, routes.transpose()?);
-        Ok(Self { ground, placement: terrain.placement(), tree, chunks, imagery, routes })
+        Ok(Self {
+            ground,
+            placement: terrain.placement(),
+            tree,
+            chunks,
+            imagery,
+            routes,
+            sought_mirror: None,
+        })
     }
 
     pub fn eye(&self, camera: &Camera, size: UVec2) -> Eye {
@@ -66,10 +77,30 @@ impl Geometry {
         options.drawn_water_level().map(|level| level * self.ground.height_scale)
     }
 
+    /// The height at which the world is mirrored, in ground space. There is one mirror for all waters.
+    pub fn mirror_level(&self, options: &RenderOptions) -> Option<f32> {
+        let sea = self.water_level(options).filter(|_| options.draws_reflections())?;
+        Some(self.chunks.sheets.main_level.map_or(sea, |level| level.max(sea)))
+    }
+
+    /// Makes later scopes suit the mirror, and says whether they have changed.
+    pub fn follow_mirror(&mut self, eye: &Eye, options: &RenderOptions) -> bool {
+        /// A share of the eye's height over the mirror, and metres.
+        const LAG: (f32, f32) = (0.1, 2.0);
+        let levels = self.mirror_level(options).zip(self.scope(eye, options).mirror());
+        let has_moved = |&(level, sought): &(f32, f32)| {
+            (level - sought).abs() > LAG.0 * (eye.view.eye.y as f32 - level).abs() + LAG.1
+        };
+        let moved = levels.filter(has_moved).map(|(level, _)| level);
+        self.sought_mirror = moved.or(self.sought_mirror);
+        moved.is_some()
+    }
+
     /// A chunk's water is drawn with it, so it is wanted if its water is in sight, or its reflection.
     pub fn scope(&self, eye: &Eye, options: &RenderOptions) -> Scope {
         let water_level = self.water_level(options);
         let mirror = water_level.filter(|_| options.draws_reflections());
+        let mirror = mirror.map(|sea| self.sought_mirror.map_or(sea, |level| level.max(sea)));
         Scope {
             view: eye.view,
             least_top: water_level.unwrap_or(-1e30),

@@ -51,12 +51,12 @@ impl Passes {
 
     pub fn cull(&self, pass: &mut ComputePass, shot: &Shot) -> Result<()> {
         let (eye, shadow_map) = (shot.eye, shot.shadow_map());
-        let water_level = self.reflection().and(shot.geometry.water_level(shot.options));
+        let mirror_level = self.reflection().and(shot.geometry.mirror_level(shot.options));
         let mirror = |level: f32| eye.ground_to_world.y_axis.extend(level - eye.view.eye.y as f32);
         pass.uniforms(&CullUniforms {
             to_depths: Frustum::of(eye.relative_to_clip).to_depths(),
             to_light: shadow_map.map_or(Mat4::ZERO, |map| map.to_light),
-            mirror: water_level.map_or(Vec4::ZERO, mirror),
+            mirror: mirror_level.map_or(Vec4::ZERO, mirror),
             cascades: shadow_map.map(|map| map.cascades).unwrap_or_default(),
             stretch: eye.frame.bend().stretch.to_cols_array().into(),
             drop: eye.frame.bend().drop,

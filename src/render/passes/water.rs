@@ -1,5 +1,6 @@
-//! Water: one level sheet over each chunk that reaches below it. The shore comes from the
-//! tiles' heights and not from any mesh, so it holds still as the meshes change.
+//! Water: the sea, as a level square over each chunk that reaches below it, and then the terrain's own
+//! rivers and lakes. The shore comes from the tiles' heights and not from any mesh, so it
+//! holds still as the meshes change.
 
 use super::reflection::Reflection;
 use crate::gpu::{
@@ -8,6 +9,7 @@ use crate::gpu::{
 };
 use crate::render::caches::chunks::{ChunkInstance, Chunks};
 use crate::render::caches::lighting::{Lighting, filtered};
+use crate::render::caches::sheets::RiverVertex;
 use crate::render::factory::{Band, PipelineFactory};
 
 /// On curved ground, a sheet is this many squares a side.
@@ -15,7 +17,9 @@ const CURVED_SQUARES: u16 = 8;
 
 pub struct Water {
     indices: IndexBuffer,
-    pipeline: Pipeline,
+    sea: Pipeline,
+    rivers: Option<Pipeline>,
+    are_rivers_in_view: bool,
     bindings: Bindings,
     squares: Vec<ChunkInstance>,
 }
@@ -37,24 +41,34 @@ impl Water {
             rungs.chain([u16::RESTART])
         };
         let indices = IndexBuffer::new(gpu, &Vec::from_iter((0..rows).flat_map(strip)))?;
-        let desc = PipelineDesc {
-            name: "water",
-            vertex_shader: spirv!("water.vert"),
+        let factory = PipelineFactory { bindings: &bindings, ..factory };
+        let reflects = ("REFLECTS", factory.options.draws_reflections().into());
+        let shared = || PipelineDesc {
             fragment_shader: spirv!("water.frag"),
-            specialization: &[
-                ("REFLECTS", factory.options.draws_reflections().into()),
-                ("SQUARES", i32::from(squares).into()),
-            ],
-            declaration: Declaration::default().and::<ChunkInstance>(Rate::Instance),
             topology: Topology::TriangleStrip,
-            primitive_restart: true,
             depth: Depth::Test,
             blend: Blend::Alpha,
             ..Default::default()
         };
-        let pipeline =
-            PipelineFactory { bindings: &bindings, ..factory }.pipeline(Band::Near, desc)?;
-        Ok(Self { indices, pipeline, bindings, squares: Vec::new() })
+        let sea = PipelineDesc {
+            name: "sea",
+            vertex_shader: spirv!("sea.vert"),
+            specialization: &[reflects, ("SQUARES", i32::from(squares).into())],
+            declaration: Declaration::default().and::<ChunkInstance>(Rate::Instance),
+            primitive_restart: true,
+            ..shared()
+        };
+        let rivers = PipelineDesc {
+            name: "rivers",
+            vertex_shader: spirv!("river.vert"),
+            specialization: &[reflects, ("FLOWS", true.into())],
+            declaration: Declaration::of::<RiverVertex>().and::<ChunkInstance>(Rate::Instance),
+            ..shared()
+        };
+        let sea = factory.pipeline(Band::Near, sea)?;
+        let rivers =
+            factory.has_rivers().then(|| factory.pipeline(Band::Near, rivers)).transpose()?;
+        Ok(Self { indices, sea, rivers, are_rivers_in_view: false, bindings, squares: Vec::new() })
     }
 
     pub fn show_reflection(
@@ -73,17 +87,24 @@ impl Water {
     pub fn update(&mut self, chunks: &Chunks, level: f32) {
         self.squares.clear();
         self.squares.extend(chunks.instances_below(level));
+        self.are_rivers_in_view = chunks.sheets.is_in_view();
     }
 
     pub fn is_in_view(&self) -> bool {
-        !self.squares.is_empty()
+        !self.squares.is_empty() || self.are_rivers_in_view
     }
 
-    pub fn draw(&self, pass: &mut Pass) -> Result<()> {
-        pass.pipeline(&self.pipeline)?;
+    pub fn draw(&self, pass: &mut Pass, chunks: &Chunks) -> Result<()> {
+        pass.pipeline(&self.sea)?;
         pass.bindings(&self.bindings)?;
         pass.vertex_slice(0, &self.squares)?;
         pass.index_buffer(&self.indices)?;
-        pass.draw_indexed(0..self.indices.count(), 0..self.squares.len() as u32)
+        pass.draw_indexed(0..self.indices.count(), 0..self.squares.len() as u32)?;
+        let Some(rivers) = self.rivers.as_ref().filter(|_| self.are_rivers_in_view) else {
+            return Ok(());
+        };
+        pass.pipeline(rivers)?;
+        pass.bindings(&self.bindings)?;
+        chunks.sheets.draw(pass, chunks.instances())
     }
 }

@@ -78,7 +78,7 @@ pub struct Walk<'a> {
     /// How far the eye may stray, in metres.
     slack: f32,
     least_top: f32,
-    is_reflected: bool,
+    mirror: Option<f32>,
     lod_rule: LodRule,
     sight: Visibility,
     horizon: Option<Horizon>,
@@ -106,7 +106,7 @@ impl<'a> Walk<'a> {
             detail,
             slack: slack.metres,
             least_top: scope.least_top,
-            is_reflected: scope.second_view.is_some(),
+            mirror: scope.mirror(),
             lod_rule: LodRule::new(ground, view, detail),
             sight: Visibility::new(scope, slack),
             horizon: detail.occlusion_culling.then(Horizon::new),
@@ -236,17 +236,17 @@ impl<'a> Walk<'a> {
     fn is_out_of_sight(&self, at: &Located) -> bool {
         // The drawn surface may stand a little out of the true one's box.
         let (lowest, highest) = at.heights();
-        let (lowest, top) = (lowest - at.tolerance, (highest + at.tolerance).max(self.least_top));
+        let top = (highest + at.page.deepest + at.tolerance).max(self.least_top);
+        let lowest = lowest - at.tolerance;
         let (low, high) = at.footprint.capped_box(lowest, top);
-        let is_mirrored_in_view = || {
-            let (low, high) = at.footprint.true_box(
-                2.0 * self.least_top - top,
-                self.least_top.min(2.0 * self.least_top - lowest),
-            );
-            self.is_reflected && top > self.least_top && self.sight.may_see(low, high)
+        let is_mirrored_in_view = |level: f32| {
+            let (low, high) =
+                at.footprint.true_box(2.0 * level - top, level.min(2.0 * level - lowest));
+            top > level && self.sight.may_see(low, high)
         };
-        let is_in_view =
-            self.sight.may_see(low, high) || is_mirrored_in_view() || self.may_see_rim(at);
+        let is_in_view = self.sight.may_see(low, high)
+            || self.mirror.is_some_and(is_mirrored_in_view)
+            || self.may_see_rim(at);
         let is_round_the_back = self.frame.tangent().is_some_and(|tangent| {
             self.ground.turn.is_some()
                 && at.footprint.is_round_the_back(tangent, (self.ground.lowest, top), self.slack)
@@ -280,7 +280,7 @@ impl<'a> Walk<'a> {
     }
 
     fn is_behind_horizon(&self, at: &Located, seen: &Sighting) -> bool {
-        let lift = at.page.error - self.view.eye.y as f32;
+        let lift = at.page.error + at.page.deepest - self.view.eye.y as f32;
         let tops = at.outline.tops.map(|row| row.map(|top| top.max(self.least_top) + lift));
         self.horizon.as_ref().is_some_and(|horizon| horizon.hides_blocks(seen, &tops))
     }

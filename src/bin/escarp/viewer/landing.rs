@@ -14,8 +14,8 @@ const FIRST_RING_CELLS: f64 = 4.0;
 const GROWTH: f64 = 1.2;
 const RINGS: i32 = 49;
 const SPOKES: u32 = 16;
-/// Metres above the water at which a shore begins.
-const FREEBOARD: f64 = 1.0;
+/// Metres above the sea at which a shore begins.
+const FREEBOARD: f32 = 1.0;
 /// Open ground has no tree within this many metres.
 const OPEN: f64 = 40.0;
 /// The ground is judged this many metres to each side of a site.
@@ -31,7 +31,7 @@ const SEARCHED_SHARE: f64 = 0.25;
 
 pub struct Landing<'a> {
     pub terrain: &'a Terrain,
-    pub water_level: Option<f64>,
+    pub water_level: Option<f32>,
     /// Present if there are trees.
     pub landscape: Option<Landscape>,
 }
@@ -99,7 +99,8 @@ impl Landing<'_> {
     }
 
     fn is_dry(&self, ground: DVec3) -> bool {
-        self.water_level.is_none_or(|level| ground.y > level + FREEBOARD)
+        self.water_level
+            .is_none_or(|sea| self.terrain.water_at(ground.x, ground.z, sea + FREEBOARD).is_none())
     }
 
     fn is_open(&self, ground: DVec3) -> bool {

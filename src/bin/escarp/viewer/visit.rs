@@ -10,7 +10,7 @@ use escarp::gpu::Canvas;
 use escarp::heights::Placement;
 use escarp::landscape::Landscape;
 use escarp::physics::{BodyShape, Controls, Mode, World};
-use escarp::render::{Feature, Look, Sun};
+use escarp::render::Sun;
 
 use super::daylight::Day;
 use super::keys::Wishes;
@@ -182,11 +182,8 @@ impl Visit {
         }
     }
 
-    /// The height of the water, if any is drawn.
-    fn water_level(&self) -> Option<f64> {
-        let settings = &self.map.settings;
-        let is_drawn = settings.look == Look::Full && !settings.without.contains(&Feature::Water);
-        self.map.stage.water_level.filter(|_| is_drawn).map(f64::from)
+    fn water_level(&self) -> Option<f32> {
+        self.map.stage.drawn_water_level(&self.map.settings)
     }
 
     /// Returns the new flying speed.
@@ -227,8 +224,9 @@ impl Visit {
                     .into_iter()
                     .for_each(|target| camera.look_along(target - viewpoint.eye));
                 self.speed = self.world.speed();
-                if self.water_level().is_some_and(|level| viewpoint.eye.y < level) {
-                    self.land(self.mode(), Some((viewpoint.eye / self.stretch, 0.0)));
+                if self.world.is_flooded() {
+                    let car = viewpoint.target.unwrap_or(viewpoint.eye);
+                    self.land(Mode::Drive, Some((car / self.stretch, 0.0)));
                 }
             }
             None => self.fly(seconds, wishes),
@@ -292,7 +290,8 @@ impl Visit {
                 || water.is_some())
             && terrain.request_ground(eye.x, eye.z)
         {
-            let surface = water.map_or(ground, |level| ground.max(level));
+            let surface =
+                water.and_then(|sea| terrain.water_at(eye.x, eye.z, sea)).unwrap_or(ground);
             eye.y = eye.y.max(surface + CLEARANCE * f64::from(camera.near));
         }
     }

@@ -75,7 +75,10 @@ fn decimal(value: f32) -> Value {
 fn map(stage: &Stage, seed: u64) -> Result<String> {
     let measured = stage.terrain.without_relief();
     let source = measured.source();
-    let Some(size) = source.size() else { return Ok(format!("endless world {seed}")) };
+    let Some(size) = source.size() else {
+        // A seed's ground is not the same in every release.
+        return Ok(format!("endless world {seed} #{:08x}", endless_checksum(source)));
+    };
     let (cell, (lowest, highest)) = (source.cell_size().as_vec2(), source.range());
     // A sum, because the order of tiles means nothing.
     let add = |sum: u32, file: &PathBuf| anyhow::Ok(sum.wrapping_add(checksum(file)?));
@@ -87,6 +90,13 @@ fn map(stage: &Stage, seed: u64) -> Result<String> {
         "{}x{} at {}x{} m from {lowest} to {highest} m #{content:08x}",
         size.x, size.y, cell.x, cell.y
     ))
+}
+
+/// A few heights of every level that is drawn. They are the same on every platform.
+fn endless_checksum(source: &dyn HeightSource) -> u32 {
+    let square = |level| Region { level, origin: I64Vec2::ZERO, size: UVec2::splat(32) };
+    let heights = Vec::from_iter((0..10).flat_map(|level| source.heights(square(level))));
+    crc32fast::hash(escarp::bytemuck::cast_slice(&heights))
 }
 
 /// A streamed map is too large to read through, so it is known by a coarse level.
