@@ -23,7 +23,9 @@ layout(constant_id = 21) const bool FLOWS = false;
 
 const vec3 FOAM = vec3(0.5, 0.53, 0.54);
 // In seconds: how long the current carries a pattern before it is laid anew.
-const float FLOW_CYCLE = 2.0;
+const float FLOW_CYCLE = 1.0;
+// As in src/heights/endless/valleys.rs.
+const float LEAST_SHARE = 0.035;
 const vec3 SHALLOW = vec3(0.03, 0.105, 0.09);
 const vec3 DEEP = vec3(0.003, 0.019, 0.028);
 
@@ -46,12 +48,12 @@ vec3 sky_reflection(vec3 mirrored, float hollow) {
     return mix(sky, sky_light * 0.22 + sun_light * vec3(0.012, 0.018, 0.008), hills) * transmittance + inscatter;
 }
 
-// Noise that drifts with the current, from -1 to 1. Two copies take turns, so that neither is stretched
-// far: Vlachos, "Water Flow in Portal 2" (2010).
-vec4 carried(vec2 place, float repeat, float stagger) {
+// A material's bumps as they drift with the current, from -1 to 1. Two copies take turns, so that neither is
+// stretched far: Vlachos, "Water Flow in Portal 2" (2010).
+vec4 carried(float map, vec2 place, float repeat, float stagger) {
     vec2 ages = fract(seconds / FLOW_CYCLE + stagger + vec2(0.0, 0.5)) - 0.5;
-    vec4 first = texture(noise, (place - stream.xy * ages.x * FLOW_CYCLE) / repeat) * 2.0 - 1.0;
-    vec4 second = texture(noise, (place - stream.xy * ages.y * FLOW_CYCLE) / repeat + 0.37) * 2.0 - 1.0;
+    vec4 first = texture(materials, vec3((place - stream.xy * ages.x * FLOW_CYCLE) / repeat, map)) * 2.0 - 1.0;
+    vec4 second = texture(materials, vec3((place - stream.xy * ages.y * FLOW_CYCLE) / repeat + 0.37, map)) * 2.0 - 1.0;
     vec2 weights = normalize(0.5 - abs(ages));
     return first * weights.x + second * weights.y;
 }
@@ -71,14 +73,17 @@ void main() {
         lean += (texture(noise, near.yx / 12.0 - seconds * vec2(1.0, 3.0) / 128.0).yx - 0.5) * (0.055 + 0.08 * gust);
         lean += (texture(noise, place / 768.0 + vec2(seconds / 1024.0, 0.0)).xy - 0.5) * 0.024;
     }
-    float speed = FLOWS ? length(stream.xy) : 0.0, foam = 0.0;
+    float speed = FLOWS ? length(stream.xy) : 0.0, foam = 0.0, froth = 0.0;
+    vec3 face = normalize(cross(dFdy(ground), dFdx(ground)));
     if (FLOWS) {
-        float stagger = texture(noise, near / 96.0).z * 2.0;
-        vec4 eddies = carried(near, 24.0, stagger), ripples = FAST ? eddies.yxwz : carried(near, 6.0, stagger + 0.25);
-        lean = mix(lean, (eddies.xy + 0.7 * ripples.xy) * (0.03 + 0.05 * min(speed, 4.0)), smoothstep(0.0, 0.5, speed));
-        // It breaks where it is fast, and first where it is shallow.
-        float churn = smoothstep(1.0, 5.0, speed) * (1.0 + 0.4 * exp(-4.0 * max(depth, 0.0)));
-        foam = smoothstep(0.0, 0.7, 1.9 * churn - 0.6 + (0.55 * eddies.w + 0.5 * ripples.z + 0.2 * ripples.x) * min(6.0 * churn, 1.0));
+        float stagger = texture(noise, near / 384.0).z;
+        vec4 eddies = carried(CANOPY_MAP, near, 48.0, stagger);
+        vec4 ripples = FAST ? eddies.yxwz : carried(SCREE_MAP, near, 6.0, stagger + 0.25);
+        lean = mix(lean, 0.5 * lean + (eddies.xy + 0.5 * ripples.xy) * 0.075 * min(speed, 3.0), smoothstep(0.0, 0.5, speed));
+        // It breaks where it is fast or falls.
+        float churn = max(smoothstep(1.0, 5.5, speed), smoothstep(0.3, 0.9, length(face.xz)));
+        froth = 0.7 * eddies.w + 0.45 * ripples.w + 0.3 * ripples.z;
+        foam = 0.95 * smoothstep(0.0, 1.0, 1.35 * churn - 0.2 + froth * min(6.0 * churn, 1.0));
     }
     vec3 up = CURVED ? normalize(true_place - vec3(0.0, from_cells[3].y, 0.0) - body_centre) : ground_to_world[1].xyz;
     vec3 normal = normalize(up + mat3(ground_to_world) * vec3(lean.x, 0.0, lean.y));
@@ -104,18 +109,18 @@ void main() {
 
     vec3 light = sun * max(dot(to_sun, up), 0.0) + sky_light;
     vec3 body = mix(DEEP, SHALLOW, exp(-max(depth, 0.0) / 6.0)) * light * transmittance + inscatter;
-    float cloudiness = 1.0 - exp(-max(depth, 0.0) / 1.6);
+    // From afar, a stream must read as water and not as its bed.
+    float cloudiness = 1.0 - exp(-max(depth, 0.0) / (FLOWS ? 0.15 + 1.2 / (1.0 + away * true_scale / 80.0) : 1.6));
     float alpha = mix(cloudiness, 1.0, fresnel);
     // Nor does the water mirror a sky that the eye is outside of.
     if (SPACE) reflected = mix(reflected, glint + inscatter + 0.3 * sky_light * transmittance, aloft);
     vec3 colour = (body * cloudiness * (1.0 - fresnel) + reflected * fresnel) / alpha;
     float edge = clamp(depth / 0.15, 0.0, 1.0);
     if (FLOWS) {
-        vec3 face = normalize(cross(dFdy(ground), dFdx(ground)));
-        vec3 white = FOAM * (sun * max(0.25 + 0.75 * dot(face, sun_in_ground) * sign(face.y), 0.1) + sky_light) * transmittance + inscatter;
+        vec3 white = FOAM * (0.8 + 0.35 * froth) * (sun * max(0.25 + 0.75 * dot(face, sun_in_ground) * sign(face.y), 0.1) + sky_light) * transmittance + inscatter;
         colour = mix(colour * alpha, white, foam) / mix(alpha, 1.0, foam);
         // A stream that has been widened is fainter, though not so faint that it is lost. The sea takes over at its mouth.
-        alpha = mix(alpha, 1.0, foam) * sqrt(max(stream.w - 0.035, 0.0) / 0.965) * clamp((stream.z - water_level) * true_scale / 0.2, 0.0, 1.0);
+        alpha = mix(alpha, 1.0, foam) * pow(max(stream.w - LEAST_SHARE, 1e-9) / (1.0 - LEAST_SHARE), 0.4) * clamp((stream.z - water_level) * true_scale / 0.2, 0.0, 1.0);
         edge = clamp(depth / 0.08, 0.0, 1.0);
     }
     out_colour = vec4(to_picture(colour), alpha * edge);

@@ -186,7 +186,7 @@ fn check(
     require!(device.adapter.info.has_wireframe || !desc.wireframe, Unsupported, "wireframe");
     let has_stencil = desc.stencil.is_none() || target.stencil().is_some();
     require!(has_stencil, Misuse, "`{name}` needs a target with `TargetDepth::WithStencil`");
-    if matches!(desc.blend, Blend::Alpha | Blend::Additive) {
+    if matches!(desc.blend, Blend::Alpha | Blend::Veil | Blend::Additive) {
         for &format in &target.colours {
             let features = device.format_properties(format).optimal_tiling_features;
             let can_blend = features.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND);

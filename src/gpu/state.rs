@@ -62,6 +62,8 @@ pub enum Blend {
     Opaque,
     /// It covers it by its alpha.
     Alpha,
+    /// The same, and the alpha that is there fades as its colour does. The others leave that alone.
+    Veil,
     /// It is added, as light is, whatever its alpha.
     Additive,
     /// It replaces as many of a pixel's samples as its alpha says, so it needs no sorting. That
@@ -195,7 +197,7 @@ pub(super) fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState
         .color_write_mask(vk::ColorComponentFlags::RGBA);
     let (new, old) = match blend {
         Blend::Opaque | Blend::Coverage => return state,
-        Blend::Alpha => (Factor::SRC_ALPHA, Factor::ONE_MINUS_SRC_ALPHA),
+        Blend::Alpha | Blend::Veil => (Factor::SRC_ALPHA, Factor::ONE_MINUS_SRC_ALPHA),
         Blend::Additive => (Factor::ONE, Factor::ONE),
     };
     state
@@ -203,5 +205,5 @@ pub(super) fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState
         .src_color_blend_factor(new)
         .dst_color_blend_factor(old)
         .src_alpha_blend_factor(Factor::ZERO)
-        .dst_alpha_blend_factor(Factor::ONE)
+        .dst_alpha_blend_factor(if blend == Blend::Veil { old } else { Factor::ONE })
 }

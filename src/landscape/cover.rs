@@ -261,6 +261,7 @@ impl Landscape {
             fertility: self.forest(zone, 1.0, site),
             aridity: self.aridity(zone, height, water.nearness),
             waterside: water.nearness,
+            current: water.flow.length(),
             woodland,
             slope,
             below_tree_line: (self.climates.trees.at(zone.warmth) - height) / self.scale,

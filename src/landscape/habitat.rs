@@ -7,6 +7,8 @@ use crate::heights::Water;
 const CONIFER_BELT: f32 = 920.0;
 /// Dwarf shrubs go this far above it.
 const SHRUB_BELT: f32 = 250.0;
+/// Water that is faster than this many metres a second runs between boulders.
+const TORRENT: f32 = 1.4;
 
 /// What a place is like. Heights are true-scale metres.
 pub(super) struct Habitat {
@@ -16,6 +18,8 @@ pub(super) struct Habitat {
     pub aridity: f32,
     /// Its [`Water::nearness`].
     pub waterside: f32,
+    /// The speed of that water, in metres a second.
+    pub current: f32,
     /// Below 0 the land round about is open.
     pub woodland: f32,
     pub slope: f32,
@@ -55,6 +59,9 @@ impl Habitat {
                 (false, false) => (Species::Spruce, 11.0 + 12.0 * lots.size),
                 (false, true) => (Species::Pine, 11.0 + 12.0 * lots.size),
             });
+        }
+        if self.waterside > Water::GRAVEL_ENDS && lots.luck < 0.2 * (self.current - TORRENT) {
+            return Some((Species::Boulder, 0.7 + 1.6 * lots.size.powi(2)));
         }
         let is_bare = !self.is_under_snow && !self.is_under_water && self.slope < 0.7;
         (is_bare && 1.0 - lots.luck < 0.006 + (0.06 + 0.3 * self.barrenness()) * self.slope)

@@ -1,7 +1,7 @@
 //! Terrains made from formulas.
 
-use escarp::glam::{DVec2, I64Vec2, UVec2};
-use escarp::heights::{HeightSource, Region, Terrain};
+use escarp::glam::{DVec2, I64Vec2, UVec2, Vec2};
+use escarp::heights::{HeightSource, Reading, Region, Terrain, Water};
 
 /// Heights as a function of x and z in metres. NaN is a hole.
 pub struct Formula<F> {
@@ -46,6 +46,43 @@ impl<F: Fn(f64, f64) -> f64 + Send + Sync> HeightSource for Formula<F> {
 /// Endless ground with cells of a metre.
 pub fn endless(height: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> Terrain {
     Terrain::new(Formula { cell: DVec2::ONE, size: None, range: (-500.0, 500.0), height })
+}
+
+/// Endless ground with water of its own: a function of x and z gives the ground, the surface and the flow.
+pub fn watered(land: impl Fn(f64, f64) -> (f64, f64, Vec2) + Send + Sync + 'static) -> Terrain {
+    struct Watered<F>(F);
+
+    impl<F: Fn(f64, f64) -> (f64, f64, Vec2) + Send + Sync> HeightSource for Watered<F> {
+        fn cell_size(&self) -> DVec2 {
+            DVec2::ONE
+        }
+
+        fn size(&self) -> Option<UVec2> {
+            None
+        }
+
+        fn range(&self) -> (f32, f32) {
+            (-500.0, 1500.0)
+        }
+
+        fn heights(&self, region: Region) -> Vec<f32> {
+            self.read(region, true).heights
+        }
+
+        fn has_water(&self) -> bool {
+            true
+        }
+
+        fn read(&self, region: Region, _wait: bool) -> Reading {
+            let sample = |cell: I64Vec2| {
+                let (ground, surface, flow) = self.0(cell.x as f64, cell.y as f64);
+                (ground as f32, Water { surface: surface as f32, flow, share: 1.0, nearness: 0.0 })
+            };
+            let (heights, water) = region.cells().map(sample).unzip();
+            Reading { heights, holes: None, water: Some(water), shortfall: None }
+        }
+    }
+    Terrain::new(Watered(land))
 }
 
 /// A map whose range is that of its samples.

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod driving;
+mod floating;
 mod grounds;
 mod queries;
 mod walking;

@@ -56,18 +56,19 @@ fn assert_as_kept_at_both_qualities(name: &str, terrain: &Terrain, scene: &Scene
 }
 
 #[test]
-fn a_lake_under_mountains() {
+fn a_river_under_mountains() {
     let world = Endless::new(0);
     let (eye, target) = world.viewpoint();
     let sun = Sun { azimuth: 290.0, elevation: 24.0 };
     let scene = Scene { sun, ..Scene::new(Camera::looking_at(eye, target)) };
-    assert_as_kept_at_both_qualities("lake", &Terrain::new(world), &scene);
+    assert_as_kept_at_both_qualities("river", &Terrain::new(world), &scene);
 }
 
 #[test]
 fn a_meadow_with_a_box_in_it() {
-    let eye = dvec3(40448.0, 26.5, 50088.0);
-    let mut scene = Scene::new(Camera::looking_at(eye, dvec3(40900.0, 80.0, 49000.0)));
+    let terrain = Terrain::new(Endless::new(0));
+    let eye = dvec3(39_690.0, terrain.height_at(39_690.0, 21_480.0).unwrap() + 1.7, 21_480.0);
+    let mut scene = Scene::new(Camera::looking_at(eye, eye + dvec3(452.0, 54.0, -1088.0)));
     scene.sun = Sun { azimuth: 40.0, elevation: 18.0 };
     scene.models.push(Model {
         shape: Shape::Box,
@@ -76,7 +77,7 @@ fn a_meadow_with_a_box_in_it() {
         half_size: Vec3::splat(0.6),
         colour: [220, 70, 50, 255],
     });
-    assert_as_kept_at_both_qualities("meadow", &Terrain::new(Endless::new(0)), &scene);
+    assert_as_kept_at_both_qualities("meadow", &terrain, &scene);
 }
 
 #[test]

@@ -30,6 +30,7 @@ mod places;
 mod referee;
 mod relief;
 mod rig;
+mod rivers;
 mod streaming;
 mod temporal;
 #[path = "../gpu/validation.rs"]

@@ -10,7 +10,7 @@ use crate::map_of;
 use crate::rig::{Rig, SIZE, on_gpu};
 
 /// Red ground, which nothing else in the picture can be taken for.
-fn flooded(quality: Quality, without: &[Feature]) -> RenderOptions {
+pub fn flooded(quality: Quality, without: &[Feature]) -> RenderOptions {
     RenderOptions {
         texture: Some(RgbaImage::from_pixel(1, 1, Rgba([255, 0, 0, 255]))),
         water_level: Some(0.0),

@@ -154,7 +154,7 @@ fn tab_walks_then_drives_then_flies() {
 }
 
 #[test]
-fn a_walker_lands_on_the_shore_and_is_put_back_there() {
+fn a_walker_lands_on_the_shore_and_swims_and_a_flooded_car_is_put_back_there() {
     // The ramp comes out of the water at x = 400.
     let args = "ramp.asc --water 40 --size 96x64 --eye 320,80,400 --target 0,50,400";
     let mut viewer = Viewer::open(args, &[]);
@@ -163,7 +163,13 @@ fn a_walker_lands_on_the_shore_and_is_put_back_there() {
     assert!((410.0..440.0).contains(&landed.eye.x) && landed.forward.x > 0.9, "{landed:?}");
 
     viewer.input("keydown shift keydown s");
-    viewer.wait_for_view(|view| view.eye.x < 400.0);
+    let afloat = viewer.wait_for_view(|view| view.eye.x < 380.0);
+    assert!((40.1..40.6).contains(&afloat.eye.y), "{afloat:?}");
+
+    // The car starts on the shore, and backs into the water.
+    viewer.input("key Tab");
+    viewer.wait_for_view(|view| view.eye.x > 400.0);
+    viewer.wait_for_view(|view| view.eye.x < 390.0);
     viewer.wait_for_view(|view| view.eye.x > 400.0);
     viewer.quit();
 }

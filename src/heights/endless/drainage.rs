@@ -18,13 +18,15 @@ pub const NODE_SPACING: f32 = (1 << NODE_LEVEL) as f32;
 /// A stream begins where this many nodes drain through one.
 pub const SPRING_AREA: u32 = 5;
 /// How far a node may lie from its sample along each axis, in spacings. With more, links could cross.
-const JITTER: f32 = 0.27;
+const JITTER: f32 = 0.34;
 /// The share by which a slope may seem steeper or gentler than it is (Fairfield and Leymarie's Rho8, 1991).
-const LUCK: f32 = 0.35;
+const LUCK: f32 = 0.55;
 /// Sea that is shallower than this many metres silts up, so that finer levels leave the rest wet.
 const SHOALS: f32 = 7.0;
-/// The share of a hollow's depth that is filled. Its rim is cut through by the rest.
+const DELTA_NODES: usize = 3;
+/// The share of a hollow's depth that is filled. Its rim is cut through by the rest, if so many nodes drain over it.
 const FILLED_SHARE: f32 = 0.4;
+const GORGE_AREA: u32 = 30;
 /// How fast a river cuts down, for the root of the nodes that it drains.
 const STREAM_POWER: f32 = 0.05;
 /// The least slope of silt at a valley's head, and under the largest river.
@@ -35,6 +37,11 @@ const LOWEST_LAKE: f32 = 5.0;
 /// The share of those that do, and the most nodes that one covers.
 const LAKE_SHARE: f32 = 0.55;
 const LARGEST_LAKE: u32 = 900;
+/// Above this height, where there is little silt, all do.
+const TARN_LINE: f32 = 900.0;
+/// In metres: how far a lake may reach from one of its nodes, and how far the ground may fall beyond it.
+const SHORE_RANGE: f32 = 1.15 * NODE_SPACING;
+const HIGHEST_MORAINE: f32 = 60.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -56,7 +63,7 @@ pub struct Drainage {
     pub areas: Vec<u32>,
     /// Metres from its sample.
     pub jitters: Vec<Vec2>,
-    /// All but the sea's nodes, each after its receiver.
+    /// The nodes that have a receiver, each after it.
     pub order: Vec<u32>,
     seed: u64,
 }
@@ -91,6 +98,7 @@ impl Drainage {
             drainage.settle(&eroded);
         }
         drainage.give_lakes_outflows();
+        drainage.extend_mouths(ground);
         drainage
     }
 
@@ -117,7 +125,7 @@ impl Drainage {
     }
 
     /// The four beside a node, and then the four at its corners.
-    fn round(&self, node: usize) -> [usize; 8] {
+    pub fn round(&self, node: usize) -> [usize; 8] {
         let (north, south) = (node - self.window.width, node + self.window.width);
         [north, node - 1, node + 1, south, north - 1, north + 1, south - 1, south + 1]
     }
@@ -188,7 +196,10 @@ impl Drainage {
             .rev()
             .for_each(|(node, next)| breached[next] = breached[next].min(breached[node]));
         for (node, next) in self.links() {
-            let sill = breached[node] + FILLED_SHARE * (filled[node] - breached[node]);
+            // A trickle can't cut a gorge, and leaves a tarn.
+            let is_trickle = self.areas[node] < GORGE_AREA;
+            let share = if is_trickle { 1.0 } else { FILLED_SHARE };
+            let sill = breached[node] + share * (filled[node] - breached[node]);
             let (height, power) =
                 (eroded[node].min(sill), STREAM_POWER * (self.areas[node] as f32 - 1.0).sqrt());
             eroded[node] = height.min((height + power * eroded[next]) / (1.0 + power));
@@ -211,7 +222,10 @@ impl Drainage {
             let (sill, (size, depth)) = (sills[node], hollows[sills[node]]);
             let [.., lot, _] = signed_units(hash(self.seed, self.sample_of(sill)));
             let is_suited = depth > SHALLOWEST_LAKE && size <= LARGEST_LAKE;
-            if is_suited && self.heights[sill] > LOWEST_LAKE && lot.abs() < LAKE_SHARE {
+            if is_suited
+                && self.heights[sill] > LOWEST_LAKE
+                && (lot.abs() < LAKE_SHARE || self.heights[sill] > TARN_LINE)
+            {
                 self.kinds[node] = Kind::Lake(sill as u32);
             }
         }
@@ -226,6 +240,31 @@ impl Drainage {
                 self.areas[next] = self.areas[next].max(SPRING_AREA);
             }
         }
+    }
+
+    /// A river builds a delta at finer levels, so its channel must go on some way out to sea.
+    fn extend_mouths(&mut self, ground: &[f32]) {
+        let is_mouth =
+            |&(node, next): &(usize, usize)| self.kinds[next] == Kind::Sea && self.has_stream(node);
+        let mut offshore = Vec::new();
+        for (_, mut node) in Vec::from_iter(self.links().filter(is_mouth)) {
+            for _ in 0..DELTA_NODES {
+                let deeper =
+                    self.neighbours(node, ground).filter(|&next| ground[next] < ground[node]);
+                let Some(next) = deeper.min_by(|&a, &b| ground[a].total_cmp(&ground[b])) else {
+                    break;
+                };
+                (self.receivers[node], self.areas[next]) =
+                    (next as u32, self.areas[next].max(self.areas[node]));
+                offshore.push(node as u32);
+                node = next;
+            }
+        }
+        offshore.sort_unstable_by(|&a, &b| {
+            ground[a as usize].total_cmp(&ground[b as usize]).then(a.cmp(&b))
+        });
+        offshore.dedup();
+        self.order.splice(..0, offshore);
     }
 
     /// Sets the heights: a lake is level with its sill, and all else has some slope.
@@ -245,14 +284,19 @@ impl Drainage {
         let mut leaks = vec![false; self.kinds.len()];
         for (node, _) in self.links() {
             let Kind::Lake(sill) = self.kinds[node] else { continue };
-            let is_outflow = |next: usize| next == self.receivers[sill as usize] as usize;
+            // A moraine can hold it over dry ground, but a stream would cut through that.
+            let would_leak = |next: usize| {
+                let is_cut =
+                    self.has_stream(next) || next == self.receivers[sill as usize] as usize;
+                let is_near = self.way(node, next).length() < SHORE_RANGE;
+                self.heights[node] - self.heights[next]
+                    > if is_cut && is_near { 2.0 } else { HIGHEST_MORAINE }
+            };
             leaks[sill as usize] |=
                 self.round(node).into_iter().any(|next| match self.kinds[next] {
                     Kind::Lake(other) => other != sill,
                     Kind::Sea => true,
-                    Kind::Land => {
-                        self.heights[next] < self.heights[node] - 2.0 * f32::from(is_outflow(next))
-                    }
+                    Kind::Land => would_leak(next),
                 });
         }
         let leaking = |kind: &&mut Kind| matches!(**kind, Kind::Lake(sill) if leaks[sill as usize]);

@@ -14,8 +14,10 @@ const MEANDER_LENGTH: (f32, f32) = (95.0, 22.0);
 /// Its swing, in lengths: between crags, and on a plain.
 const SWINGS: (f32, f32) = (0.045, 0.23);
 const WIDEST_SWING: f32 = 190.0;
+/// A stream that is this many metres higher, a node away, halves that.
+const CONFINING_RISE: f32 = 35.0;
 /// In metres: about how far a reach strays from the smooth line between its ends.
-const STRAY: f32 = 32.0;
+const STRAY: f32 = 44.0;
 /// At this slope a river is half way from meandering on a plain to having none.
 const PLAIN_SLOPE: f32 = 0.016;
 /// Above this, the ground is squeezed after rivers have been laid in it.
@@ -62,23 +64,26 @@ impl<'a> Network<'a> {
         let next = receivers[node] as usize;
         let (starts_wet, ends_wet) = (kinds[node] != Kind::Land, kinds[next] != Kind::Land);
         // It goes on through a lake, in case finer levels raise a bar across that.
-        if kinds[node] == Kind::Sea || !self.drainage.has_stream(node) {
+        if next == node || !self.drainage.has_stream(node) {
             return None;
         }
         let (from, below, way) = (self.ends[node], self.ends[next], self.drainage.way(node, next));
-        let ends_at_sea = kinds[next] == Kind::Sea;
-        let is_main = self.donors[next] == node as u32 && !ends_at_sea;
+        let is_last = receivers[next] as usize == next;
+        let is_main = self.donors[next] == node as u32 && !is_last;
         let mut to =
             End { phase: from.phase - self.turns(node, next), surface: heights[next], ..from };
         (to.place, to.tangent) = (way, way);
         if is_main {
             to = End { place: way + below.place, ..below };
-        } else if !ends_at_sea {
+        } else if !is_last {
             (to.place, to.tangent) = (way + below.place, way.lerp(below.tangent, 0.3));
         }
         // The share of the way at which it passes the shore.
         let shore = (heights[node] - heights[next]) / (heights[node] - self.ground[next]);
         let mouth = if ends_wet { shore.max(0.25).min(0.9) } else { 1.0 };
+        // A tributary is down at its river's level before it comes to where that may swing.
+        let belt = 1.5 * below.swing + below.half_width + STRAY * self.flatness(next);
+        let foot = if is_main || ends_wet { mouth } else { (1.0 - belt / way.length()).max(0.4) };
         let is_outlet = kinds[self.donors[node] as usize] == Kind::Lake(node as u32);
         let jitter = self.drainage.jitters[node];
         Some(Reach {
@@ -88,8 +93,9 @@ impl<'a> Network<'a> {
                 surface: end.surface.min(HIGHEST_SPRING),
                 ..end
             }),
-            drift: if ends_at_sea { Vec2::ZERO } else { below.meander() - to.meander() },
-            fall: [if is_outlet { 0.4 * mouth } else { 0.0 }, mouth],
+            drift: if is_last { Vec2::ZERO } else { below.meander() - to.meander() },
+            fall: [if is_outlet { 0.4 * foot } else { 0.0 }, foot],
+            sag: f32::from(!is_main),
             banks: [if starts_wet { 0.8 } else { -1.0 }, if ends_wet { mouth + 0.1 } else { 2.0 }],
             lots: signed_units(hash(!self.seed, self.drainage.sample_of(node))),
             stray: if is_outlet { 0.0 } else { STRAY },
@@ -104,7 +110,7 @@ impl<'a> Network<'a> {
         let Drainage { kinds, heights, jitters, .. } = self.drainage;
         matches!(kinds[node], Kind::Lake(_)).then(|| Pool {
             centre: (self.drainage.sample_of(node) << NODE_LEVEL)
-                .wrapping_add(jitters[node].as_i64vec2()),
+                .wrapping_add((jitters[node] + self.ends[node].place).as_i64vec2()),
             surface: heights[node],
         })
     }
@@ -120,9 +126,18 @@ impl<'a> Network<'a> {
             tangent: if donor == node { on } else { (on - back) * 0.46 },
             surface: self.drainage.heights[node],
             half_width: if donor == node { HALF_WIDTHS.0 } else { self.half_width(node) },
-            swing: (swing * self.meander_length(node)).min(WIDEST_SWING),
+            swing: (swing * self.meander_length(node)).min(self.room(node)),
             phase: self.ends[next].phase + self.turns(node, next),
         }
+    }
+
+    /// The metres that a river may swing before it would undercut a stream that comes down beside it.
+    fn room(&self, node: usize) -> f32 {
+        let Drainage { heights, .. } = self.drainage;
+        let streams =
+            self.drainage.round(node).into_iter().filter(|&other| self.drainage.has_stream(other));
+        let rise = streams.map(|other| heights[other] - heights[node]).fold(0.0, f32::max);
+        WIDEST_SWING / (1.0 + rise / CONFINING_RISE)
     }
 
     fn half_width(&self, node: usize) -> f32 {

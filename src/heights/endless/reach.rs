@@ -36,6 +36,8 @@ pub struct Reach {
     pub drift: Vec2,
     /// The shares of the way between which the surface falls. It is level where it meets a lake or the sea.
     pub fall: [f32; 2],
+    /// From 0 to 1: how much of its fall comes early, so that it cuts into the side of a larger valley.
+    pub sag: f32,
     /// The shares between which it has banks, and is not out in a lake or the sea.
     pub banks: [f32; 2],
     /// Four numbers from -1 to 1, which make its bends unlike any others, and the metres by which it strays.
@@ -51,6 +53,8 @@ pub struct Station {
     pub place: Vec2,
     pub surface: f32,
     pub half_width: f32,
+    /// What that is multiplied by, here.
+    pub widening: f32,
     /// From 0 out in still water to 1 between banks.
     pub banked: f32,
     /// From -1 to 1: how hard it turns, toward the side that `Vec2::perp` gives.
@@ -121,13 +125,14 @@ impl Reach {
         let stray = self.stray * middle * (c + sine(d + 1.2 * share));
         let meander = End { tangent, swing, phase, ..from }.meander()
             + tangent.perp().normalize_or_zero() * stray;
-        let fallen =
+        let along =
             self.stepped(((share - self.fall[0]) / (self.fall[1] - self.fall[0])).clamp(0.0, 1.0));
+        let fallen = along + self.sag * along * (1.0 - along);
         Station {
             place: place + meander + self.drift * share * share * (3.0 - 2.0 * share),
             surface: from.surface + (to.surface - from.surface) * fallen,
-            half_width: mix(from.half_width, to.half_width)
-                * (1.0 + RIFFLES * middle * sine(c + 1.7 * phase)),
+            half_width: mix(from.half_width, to.half_width),
+            widening: 1.0 + RIFFLES * middle * sine(c + 1.7 * phase),
             bend: -sine(phase),
             banked: ((share - self.banks[0]).min(self.banks[1] - share) * 8.0).clamp(0.0, 1.0),
         }

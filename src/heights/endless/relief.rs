@@ -17,9 +17,9 @@ const MEAN_FLANK: f32 = 0.6;
 /// In metres: the sea is this deep between continents, out to the first distance from their border,
 /// and the land is whole from the second on.
 const SEA_BED: f32 = -140.0;
-const OPEN_WATER: f32 = 5000.0;
-const SHELF_END: f32 = 21_000.0;
-const DEEPEST_BAY: f32 = 19_000.0;
+const OPEN_WATER: f32 = 7000.0;
+const SHELF_END: f32 = 22_000.0;
+const DEEPEST_BAY: f32 = 17_000.0;
 /// The low ground's slope up from the coast, which rivers run down.
 const INLAND_RISE: f32 = 0.0016;
 

@@ -15,6 +15,9 @@ const PLAIN_SWAY: f32 = 2.0;
 pub const LEAST_HALF_WIDTH: f32 = 0.72;
 /// In metres. A pool has no weight beyond this.
 const POOL_RADIUS: f32 = 1.2 * NODE_SPACING;
+/// The metres by which a higher stream may lift one that it joins, and the slope at which it spills into it.
+const HIGHEST_SWELL: f32 = 0.2;
+const STEEPEST_SPILL: f32 = 3.0;
 /// In metres a second: a level river's speed, what the root of its slope adds, and the most.
 const SPEEDS: (f32, f32, f32) = (0.55, 6.5, 7.0);
 
@@ -35,6 +38,8 @@ pub struct Riverside {
     /// From 1 at the bank to 0 where the river has no more say.
     pub sway: f32,
     pub surface: f32,
+    /// The highest that its surface may be, or one stream would dam another that it runs close to.
+    pub highest: f32,
     pub half_width: f32,
     pub banked: f32,
     /// From -1 outside a bend, where the bank is cut, to 1 inside, where gravel is dropped.
@@ -50,6 +55,15 @@ pub struct Lakeside {
     /// About 1 at a pool's centre.
     pub weight: f32,
     pub surface: f32,
+    /// From 1 at the nearest pool's centre to 0, by the square of the distance.
+    nearness: f32,
+}
+
+impl Lakeside {
+    /// Metres from the nearest pool's centre.
+    pub fn away(&self) -> f32 {
+        POOL_RADIUS * (1.0 - self.nearness).sqrt()
+    }
 }
 
 /// A window of one level.
@@ -98,7 +112,7 @@ impl Area {
 
 /// Metres of bare bank. `inside` is a [`Riverside`]'s.
 pub fn gravel_width(half_width: f32, inside: f32) -> f32 {
-    0.8 + 0.6 * half_width.sqrt() + (0.5 + 0.8 * half_width.min(30.0)) * inside.max(0.0) * inside
+    0.3 + 0.7 * half_width.sqrt() + (0.5 + 0.8 * half_width.min(30.0)) * inside.max(0.0) * inside
 }
 
 impl<'a> Waters<'a> {
@@ -126,15 +140,14 @@ impl<'a> Waters<'a> {
     /// Empty if no sample has one.
     pub fn lakesides(&self, area: Area) -> Vec<Lakeside> {
         let mut sides = vec![Lakeside::default(); area.window.area() * self.pools.len().min(1)];
-        let mut strongest = vec![0.0; sides.len()];
         for pool in &self.pools {
             let square = [Vec2::splat(-POOL_RADIUS), Vec2::splat(POOL_RADIUS)];
             area.visit(pool.centre, square, |index, place| {
                 let nearness =
                     (1.0 - place.length_squared() / (POOL_RADIUS * POOL_RADIUS)).max(0.0);
                 sides[index].weight += nearness * nearness;
-                if nearness > strongest[index] {
-                    (strongest[index], sides[index].surface) = (nearness, pool.surface);
+                if nearness > sides[index].nearness {
+                    (sides[index].nearness, sides[index].surface) = (nearness, pool.surface);
                 }
             });
         }
@@ -169,16 +182,18 @@ fn follow(
 fn add_piece(reach: &Reach, [from, to]: [Station; 2], area: Area, sides: &mut Vec<Riverside>) {
     let (way, range, step) = (to.place - from.place, area.range_of(reach), spacing(area.level));
     let length = way.length().max(1e-3);
-    let speed = SPEEDS.0 + SPEEDS.1 * ((from.surface - to.surface).max(0.0) / length).sqrt();
+    let slope = (from.surface - to.surface).max(0.0) / length;
+    let speed = SPEEDS.0 + SPEEDS.1 * slope.sqrt();
     let (flow, per_way) = (way / length * speed.min(SPEEDS.2), way / (length * length));
-    let margin = range + from.half_width.max(to.half_width);
+    let margin = range + from.half_width.max(to.half_width) * from.widening.max(to.widening);
     let rectangle = [from.place.min(to.place) - margin, from.place.max(to.place) + margin];
     let (per_range, per_width) = (range.recip(), (from.half_width + 0.5 * step).recip());
     area.visit(reach.origin, rectangle, |index, place| {
         let share = (place - from.place).dot(per_way).clamp(0.0, 1.0);
         let mix = |a: f32, b: f32| a + (b - a) * share;
-        let (distance, half_width) =
-            (place.distance(from.place + way * share), mix(from.half_width, to.half_width));
+        let distance = place.distance(from.place + way * share);
+        let usual_half_width = mix(from.half_width, to.half_width);
+        let half_width = usual_half_width * mix(from.widening, to.widening);
         let sway = (1.0 - (distance - half_width) * per_range).min(1.0);
         if sway <= 0.0 {
             return;
@@ -191,10 +206,14 @@ fn add_piece(reach: &Reach, [from, to]: [Station; 2], area: Area, sides: &mut Ve
         }
         let side = &mut sides[index];
         (side.away, side.sway) = (side.away.min(distance - half_width), side.sway.max(sway));
-        side.away_from_widened =
-            side.away_from_widened.min(distance - half_width.max(LEAST_HALF_WIDTH * step));
-        side.surface += weight * mix(from.surface, to.surface);
-        side.half_width += weight * half_width;
+        let (surface, beyond) =
+            (mix(from.surface, to.surface), distance - half_width.max(LEAST_HALF_WIDTH * step));
+        side.away_from_widened = side.away_from_widened.min(beyond);
+        side.highest = side.highest.min(
+            surface + HIGHEST_SWELL + 1.5 * slope * distance + STEEPEST_SPILL * beyond.max(0.0),
+        );
+        side.surface += weight * surface;
+        side.half_width += weight * usual_half_width;
         side.banked += weight * mix(from.banked, to.banked);
         side.inside += weight
             * mix(from.bend, to.bend)
@@ -211,6 +230,7 @@ impl Riverside {
         away_from_widened: f32::INFINITY,
         sway: 0.0,
         surface: 0.0,
+        highest: f32::INFINITY,
         half_width: 0.0,
         banked: 0.0,
         inside: 0.0,

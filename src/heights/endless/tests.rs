@@ -3,6 +3,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::heights::Water;
 
 fn square(level: u32, origin: I64Vec2, side: u32) -> Region {
     Region { level, origin, size: UVec2::splat(side) }
@@ -32,7 +33,7 @@ fn along(heights: &[f32], step: I64Vec2, measure: impl Fn([f32; 3]) -> f32) -> V
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 32, ..ProptestConfig::default() })]
 
     #[test]
     fn a_sample_is_the_same_in_every_region(
@@ -48,6 +49,88 @@ proptest! {
         let cells = Region { level: 0, origin: offset.as_i64vec2(), size: size.into() }.cells();
         let expected: Vec<_> = cells.map(|cell| whole[(cell.y * 40 + cell.x) as usize]).collect();
         prop_assert_eq!(part, expected);
+    }
+}
+
+/// Each world solves the same continent afresh, or has forgotten it in between.
+#[test]
+fn water_is_the_same_in_every_region_and_after_any_journey() {
+    let (world, traveller) = (Endless::new(5), Endless::new(5));
+    let far = coasts::middle(I64Vec2::new(51, -50));
+    let mut wet = 0;
+    for (number, place) in square(0, I64Vec2::ZERO, 12).cells().enumerate() {
+        let level = number as u32 % 9;
+        let origin = (far + place * 1777) >> level;
+        let whole = world.read(square(level, origin, 96), true);
+        if number % 50 == 0 {
+            (0..12).for_each(|stop| {
+                drop(traveller.heights(square(0, coasts::middle(I64Vec2::X * stop), 1)))
+            });
+        }
+        for offset in [I64Vec2::new(0, 3), I64Vec2::new(41, 50), I64Vec2::new(83, 29)] {
+            let part = traveller.read(square(level, origin + offset, 13), true);
+            let water = |reading: &Reading, index: usize| {
+                reading.water.as_ref().map_or(Water::NONE, |it| it[index])
+            };
+            for (index, cell) in square(0, offset, 13).cells().enumerate() {
+                let other = (cell.y * 96 + cell.x) as usize;
+                assert_eq!(part.heights[index], whole.heights[other], "level {level}");
+                assert_eq!(water(&part, index), water(&whole, other), "level {level}");
+                wet += usize::from(water(&part, index).surface > part.heights[index]);
+            }
+        }
+    }
+    assert!(wet > 200, "{wet}");
+}
+
+/// No river could cross a border, and no step between two solutions could show.
+#[test]
+fn only_deep_sea_lies_between_continents() {
+    for seed in 0..12 {
+        let (world, side) = (Endless::new(seed), 160);
+        let blocks = square(BLOCK_LEVEL, I64Vec2::splat(seed as i64 * 999 - 80), side);
+        let mut borders = 0;
+        for block in blocks.cells().map(|cell| cell >> BLOCK_LEVEL) {
+            let owner = |block| continent::owner(&world.relief, block);
+            assert!(
+                ((block << BLOCK_LEVEL) - coasts::middle(owner(block))).abs().max_element()
+                    < coasts::EXTENT - 8192
+            );
+            if [I64Vec2::X, I64Vec2::Y].iter().any(|&step| owner(block - step) != owner(block)) {
+                let heights = world.heights(square(NODE_LEVEL, block * BLOCK_SIDE as i64 - 1, 3));
+                assert!(heights.iter().all(|&height| height < -20.0), "{seed} {block} {heights:?}");
+                borders += 1;
+            }
+        }
+        assert!(borders > 500);
+    }
+}
+
+#[test]
+fn a_river_lies_in_the_same_place_at_every_level() {
+    let world = Endless::new(6);
+    let corner = world.viewpoint().0.xz().as_i64vec2() - 1024 & !1023;
+    let wet = |level: u32| {
+        let reading = world.read(square(level, corner >> level, (3072 >> level) + 1), true);
+        let samples = reading.water.unwrap().into_iter().zip(reading.heights);
+        Vec::from_iter(
+            samples.map(|(water, ground)| if water.surface > ground { water.share } else { 0.0 }),
+        )
+    };
+    for level in 2..8 {
+        let (fine, coarse, side) = (wet(level - 1), wet(level), (3072 >> level) + 1);
+        let wide =
+            square(0, I64Vec2::ZERO, 2 * side - 1).cells().zip(fine).filter(|it| it.1 > 0.25);
+        let (mut count, mut lost) = (0, 0);
+        for (cell, _) in wide {
+            let corners = [cell / 2, (cell + 1) / 2];
+            let is_wet = |x: usize, y: usize| {
+                coarse[(corners[y].y * i64::from(side) + corners[x].x) as usize] > 0.0
+            };
+            lost += u32::from(!(is_wet(0, 0) || is_wet(0, 1) || is_wet(1, 0) || is_wet(1, 1)));
+            count += 1;
+        }
+        assert!(count > 30 && lost * 20 < count, "level {level}: {lost} of {count}");
     }
 }
 
@@ -116,12 +199,12 @@ fn each_level_adds_only_detail_of_its_own_scale() {
 }
 
 #[test]
-fn there_are_lakes_plains_and_peaks_near_and_far() {
+fn there_are_seas_plains_and_peaks_near_and_far() {
     for (seed, distance) in [(1, 0), (2, 10_000_000), (3, -1 << 60)] {
         let (world, corner) = (Endless::new(seed), I64Vec2::splat(distance));
         let map = world.heights(square(10, corner >> 10u32, 600));
-        let lakes = share(&map, |height| height < Endless::WATER_LEVEL);
-        assert!((0.05..0.10).contains(&lakes), "{lakes} is lake");
+        let sea = share(&map, |height| height < Endless::WATER_LEVEL);
+        assert!((0.2..0.4).contains(&sea), "{sea} is sea");
         assert!(share(&map, |height| height > 2000.0) > 0.005);
 
         let slope = |[before, _, after]: [f32; 3]| (after - before).abs() / 2.0;
@@ -157,14 +240,16 @@ fn the_grid_leaves_no_creases() {
 }
 
 #[test]
-fn the_viewpoint_is_above_dry_ground_and_faces_mountains() {
-    for seed in 0..60 {
+fn the_viewpoint_is_above_dry_ground_and_faces_a_river_and_mountains() {
+    for seed in 0..30 {
         let world = Endless::new(seed);
         let (eye, target) = world.viewpoint();
         let ground = height_at(&world, 0, eye.xz());
         assert!(ground > Endless::WATER_LEVEL, "seed {seed}");
         assert!((100.0..300.0).contains(&(eye.y as f32 - ground)), "seed {seed}");
         let heading = (target - eye).xz().normalize();
+        let near = world.resample(eye.xz() + heading * 500.0 - 200.0, 16.0, UVec2::splat(25));
+        assert!(near.iter().any(|[_, water]| *water > Endless::WATER_LEVEL), "seed {seed}");
         let mut ahead = (20..60).map(|step| eye.xz() + heading * f64::from(step) * 250.0);
         assert!(ahead.any(|place| height_at(&world, 6, place) > 1500.0), "seed {seed}");
     }

@@ -16,6 +16,8 @@ const SIDE_SLOPES: (f32, f32) = (0.25, 1.15);
 const LEAST_SHARE: f32 = 0.035;
 /// The weight of pools at which a lake ends, if no higher ground has ended it before.
 const RIM: f32 = 0.3;
+/// Its radius, in metres.
+const SMALLEST_POND: f32 = 100.0;
 const SHORE_RUGGEDNESS: f32 = 0.45;
 /// In metres: the ground is damp this far from a river, plus so many of its half widths.
 const DAMP_BELT: (f32, f32) = (22.0, 3.0);
@@ -46,14 +48,6 @@ impl Land {
     /// Cuts away what stands in the water's way, and builds up what would let it out.
     pub fn fit(&mut self, spacing: f32) {
         let Layer { rock, sediment, ruggedness } = &mut self.layer;
-        for (index, lake) in self.lakesides.iter().enumerate().filter(|(_, it)| it.weight > 0.0) {
-            let lift = (rim_height(lake) - ground(rock[index], sediment[index])).max(0.0);
-            rock[index] += lift;
-            // Swells give it bays and headlands.
-            ruggedness[index] =
-                ruggedness[index].max(SHORE_RUGGEDNESS * smoothstep(RIM, 2.0 * RIM, lake.weight));
-            sediment[index] += lift;
-        }
         if !self.riversides.is_empty() {
             self.dampness.resize(rock.len(), 0.0);
         }
@@ -82,6 +76,15 @@ impl Land {
             let dampness = (1.0 - away / belt).min(2.0 * river.sway) * (belt / spacing).min(1.0);
             self.dampness[index] = self.dampness[index].max(dampness);
         }
+        for (index, lake) in self.lakesides.iter().enumerate().filter(|(_, it)| it.weight > 0.0) {
+            let before = ground(rock[index], sediment[index]);
+            let shift = before.max(rim_height(lake)).min(highest_bed(lake)) - before;
+            rock[index] += shift;
+            sediment[index] += shift;
+            // Swells give it bays and headlands.
+            ruggedness[index] =
+                ruggedness[index].max(SHORE_RUGGEDNESS * smoothstep(RIM, 2.0 * RIM, lake.weight));
+        }
     }
 
     /// The water at a sample. Channels are cut into its `height` only now, since they are widened to suit the level.
@@ -105,29 +108,37 @@ fn rim_height(lake: &Lakeside) -> f32 {
     lake.surface + 1.5 - fall * past * past
 }
 
+/// Each pool's centre stays wet, whatever the banks of its streams have built there.
+fn highest_bed(lake: &Lakeside) -> f32 {
+    let spread = lake.away() * lake.away() / (SMALLEST_POND * SMALLEST_POND);
+    lake.surface + 2.0 * (spread * spread + spread - 2.0)
+}
+
 fn cut_channel(river: &Riverside, spacing: f32, height: &mut f32, water: &mut Water) {
     let half_width = river.half_width.max(LEAST_HALF_WIDTH * spacing);
     let (share, away) = (river.half_width / half_width, river.away_from_widened);
-    let gravel = gravel_width(river.half_width, river.inside);
+    // A torrent drops no gravel.
+    let gravel =
+        gravel_width(river.half_width, river.inside / (1.0 + 0.2 * river.flow.length_squared()));
     if share < LEAST_SHARE || away > gravel.max(1.5 * spacing) {
         return;
     }
-    // Fast water is shallow.
-    let depth = (0.16 + 0.07 * river.half_width + 0.012 * spacing).min(3.5)
-        * (1.3 - 0.07 * river.flow.length());
+    // Depth is measured straight down, so a fall needs more of it.
+    let depth = (0.2 + 0.08 * river.half_width + 0.012 * spacing).min(3.5)
+        * (1.0 + 0.03 * river.flow.length_squared());
+    let surface = river.surface.min(river.highest);
     if away < 0.0 {
         let across = 1.0 + away / half_width;
-        let bed =
-            river.surface - 0.01 - depth * (1.0 - across * across) * (1.0 - 0.75 * river.inside);
+        let bed = surface - 0.01 - depth * (1.0 - across * across) * (1.0 - 0.75 * river.inside);
         *height = bed + (height.min(bed) - bed) * (1.0 - river.banked);
     } else {
-        let shore = river.surface + 0.01;
+        let shore = surface + 0.01;
         let bank = shore + (*height - shore).max(0.0) * smoothstep(-0.2, 1.0, away / gravel);
         *height = bank + (height.min(bank) - bank) * (1.0 - river.banked);
     }
     let bareness = (1.0 - away / gravel).clamp(0.0, 1.0) * (2.0 * gravel / spacing).min(1.0);
     *water = Water {
-        surface: river.surface,
+        surface,
         flow: river.flow * river.banked,
         share,
         nearness: water.nearness + (1.0 - water.nearness) * bareness,

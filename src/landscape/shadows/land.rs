@@ -41,8 +41,12 @@ impl Land {
 
     pub fn new(ground: &Ground, landscape: &Landscape, region: Region, wait: bool) -> Self {
         let (side, pitch) = (region.size.x as usize, region.size.x as usize + 2 * MARGIN);
-        let Reading { heights: all, holes, water, shortfall } =
+        let Reading { heights: mut all, holes, water, shortfall } =
             ground.read(Self::source_of(region), wait);
+        // Shadows fall on a lake, and not on its bed.
+        all.iter_mut()
+            .zip(water.iter().flatten())
+            .for_each(|(top, water)| *top = top.max(water.surface));
         let per_bend = (4.0 * MARGIN as f32 * step(ground, region)).recip();
         // The landscape's rules work in the source's own metres.
         let source_step = ground.terrain.source().cell_size() * f64::from(1 << region.level);

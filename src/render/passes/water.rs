@@ -47,7 +47,8 @@ impl Water {
             fragment_shader: spirv!("water.frag"),
             topology: Topology::TriangleStrip,
             depth: Depth::Test,
-            blend: Blend::Alpha,
+            // In the float target, alpha says how much to darken nooks, and those are the bed's.
+            blend: if factory.target.is_some() { Blend::Veil } else { Blend::Alpha },
             ..Default::default()
         };
         let sea = PipelineDesc {
