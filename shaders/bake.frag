@@ -16,7 +16,7 @@ layout(location = 0) out vec4 out_texel;
 void main() {
     vec4 texel = texture(atlas, atlas_uv), tile = vec4(decode_normal(texel), height_at(atlas_uv));
     Land land = decode_land(clipmap_square(ground, square_and_away.x));
-    land.waterside = decode_waterside(texel);
+    land.wetness = decode_wetness(texel);
     Material surface = material(ground, tile, land, 1.0, square_and_away.y);
     out_texel = vec4(tone_mapped(lit_surface(surface, tile, tangent, local_sun, land, 1.0).rgb), surface.roughness);
 }

@@ -59,7 +59,7 @@ void main() {
     vec4 texel = textureLod(atlas, atlas_uv, 0.0);
     vec4 surface = vec4(decode_normal(texel), mix(edges.x, edges.y, lot.y) - from_cells[3].y);
     Land land = land_at(root);
-    land.waterside = decode_waterside(texel);
+    land.wetness = decode_wetness(texel);
     Material soil = material(root, surface, land, 1.0, away);
 
     // With distance the last blades sink into the ground, and the rest widen to fill in for them.

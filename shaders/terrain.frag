@@ -36,7 +36,7 @@ void main() {
     vec4 texel = textureLod(atlas, atlas_uv, mip_level * (1.0 - envelope.z));
     vec4 tile = vec4(decode_normal(texel), height_at(atlas_uv));
     Land land = land_at(ground + vec3(aside * envelope.xy, 0.0).xzy);
-    land.waterside = decode_waterside(texel);
+    land.wetness = decode_wetness(texel);
     float closeness = BAND == NEAR ? clamp(2.0 - 2.0 * away / fine_end, 0.0, 1.0) : 0.0;
     sharpening = slant_bias * max(log2(abs(dot(ground, tile.xyz)) / away + 1e-3), -3.5);
     Material surface = material(ground, tile, land, closeness, away);

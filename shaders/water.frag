@@ -24,8 +24,8 @@ layout(constant_id = 21) const bool FLOWS = false;
 const vec3 FOAM = vec3(0.5, 0.53, 0.54);
 // In seconds: how long the current carries a pattern before it is laid anew.
 const float FLOW_CYCLE = 1.0;
-// As in src/heights/endless/valleys.rs.
-const float LEAST_SHARE = 0.035;
+// As in src/terrain/sheet.rs.
+const float LEAST_SHARE = 0.4, FULL_SHARE = 0.65;
 const vec3 SHALLOW = vec3(0.03, 0.105, 0.09);
 const vec3 DEEP = vec3(0.003, 0.019, 0.028);
 
@@ -119,8 +119,8 @@ void main() {
     if (FLOWS) {
         vec3 white = FOAM * (0.8 + 0.35 * froth) * (sun * max(0.25 + 0.75 * dot(face, sun_in_ground) * sign(face.y), 0.1) + sky_light) * transmittance + inscatter;
         colour = mix(colour * alpha, white, foam) / mix(alpha, 1.0, foam);
-        // A stream that has been widened is fainter, though not so faint that it is lost. The sea takes over at its mouth.
-        alpha = mix(alpha, 1.0, foam) * pow(max(stream.w - LEAST_SHARE, 1e-9) / (1.0 - LEAST_SHARE), 0.4) * clamp((stream.z - water_level) * true_scale / 0.2, 0.0, 1.0);
+        // A narrow stream gives way to its painted thread, and the sea takes over at its mouth.
+        alpha = mix(alpha, 1.0, foam) * smoothstep(LEAST_SHARE, FULL_SHARE, stream.w) * clamp((stream.z - water_level) * true_scale / 0.2, 0.0, 1.0);
         edge = clamp(depth / 0.08, 0.0, 1.0);
     }
     out_colour = vec4(to_picture(colour), alpha * edge);

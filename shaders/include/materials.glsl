@@ -15,6 +15,8 @@ const vec3 PALE_ROCK = vec3(0.19, 0.178, 0.15);
 const vec3 SCREE = vec3(0.142, 0.135, 0.118);
 const vec3 SAND = vec3(0.235, 0.21, 0.15);
 const vec3 SHINGLE = vec3(0.2, 0.185, 0.155);
+// What a stream looks like from afar, with the sky in it, and where it is white.
+const vec3 THREAD = vec3(0.095, 0.16, 0.24), TORRENT = vec3(0.4, 0.43, 0.45);
 const vec3 DUNE = vec3(0.34, 0.235, 0.125);
 const vec3 DESERT_PAVEMENT = vec3(0.2, 0.13, 0.075);
 const vec3 RED_ROCK = vec3(0.23, 0.105, 0.055);
@@ -165,7 +167,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     // Metres above where plants give out, and above the snow line. Snow lies lower in hollows and in the shade.
     vec2 above = (tile.w - contours.xz * land.warmth - contours.yw) * true_scale + grain.broad.y * 130.0 + ragged * 70.0;
     float frost = above.x + hollow * 200.0, altitude = above.y + clamp(hollow, -0.25, 0.8) * 620.0 - normal.z * 260.0;
-    float damp = min(land.waterside / GRAVEL_ENDS, 1.0);
+    float damp = min(land.wetness.x / GRAVEL_ENDS, 1.0);
     float alpine = ramp(frost + 420.0, 900.0), arid = smoothstep(0.0, 1.0, land.aridity * (1.0 - damp + 0.3 * grain.broad.x + 0.2 * ragged));
     float bareness = steepness + 0.17 * alpine + 0.04 * ragged + 0.03 * grain.broad.x;
 
@@ -216,7 +218,7 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     }
     if (RIVERS) {
         // Floods leave bars of it on some stretches, and wash it from others.
-        float shingle = ramp(land.waterside + (0.3 * grain.patches.y + 0.14 * grain.mottle.y + 0.1 * grain.scree.w) * (1.0 - land.waterside) * damp * damp * 2.0 - GRAVEL_ENDS - 0.2, 0.1);
+        float shingle = ramp(land.wetness.x + (0.3 * grain.patches.y + 0.14 * grain.mottle.y + 0.1 * grain.scree.w) * (1.0 - land.wetness.x) * damp * damp * 2.0 - GRAVEL_ENDS - 0.2, 0.1);
         cover(top, SHINGLE * (1.0 + 0.2 * grain.mottle.x), grain.scree * vec4(1.1, 1.1, 1.2, 1.0), 0.5, 0.0, shingle);
         top.gravel = max(top.gravel, shingle);
     }
@@ -237,5 +239,8 @@ Material material(vec3 ground, vec4 tile, Land land, float closeness, float away
     float holds_snow = 0.25 + min(altitude, 900.0) * 0.8e-4 + clamp(hollow * 0.62, -0.06, 0.16) - steepness - rock.w * 0.04 - grain.gullies.w * 0.11 + grain.broad.x * 0.06 + ragged * 0.04 - 0.05 * grain.broken.z * rocky;
     vec4 drifts = vec4(grain.snow.xy * 1.1 + grain.rock.xy * 0.08 + gullies.xy * 0.45, grain.snow.z * 0.8, 0.0);
     cover(top, SNOW, drifts, 0.08, 0.0, ramp(altitude - rock.w * 160.0 - gullies.w * 140.0, 40.0) * (0.7 * ramp(holds_snow, 0.025) + 0.3 * ramp(holds_snow + 0.02 - 0.06 * rock.z, 0.1)));
+    // Streams that are too narrow for a mesh. They are bolder than they are wide, so that they aren't lost.
+    float thread = min(land.wetness.y * 2.5, 1.0);
+    if (RIVERS) cover(top, mix(THREAD, TORRENT, smoothstep(0.004, 0.1, steepness)), vec4(0.0), 0.0, 0.0, thread);
     return top;
 }

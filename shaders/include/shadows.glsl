@@ -10,8 +10,8 @@ struct Land {
     float forest;
     float aridity;
     float warmth;
-    // `Water::nearness` in src/heights/water.rs. It comes from the tile.
-    float waterside;
+    // From the tile: `Water::nearness` in src/heights/water.rs, and the share that a narrow stream covers.
+    vec2 wetness;
 };
 
 // `clipmap_place` is the eye in the finest square's widths, and how far a metre goes.
@@ -26,7 +26,7 @@ vec4 clipmap_square(vec3 ground, float square) {
 
 Land decode_land(vec4 texel) {
     float lushness = texel.b * 2.0 - 1.0;
-    return Land(max(smoothstep(0.0, 1.0, texel.r), least_sun), texel.g * 2.0 - 1.0, max(lushness, 0.0), max(-lushness, 0.0), texel.a, 0.0);
+    return Land(max(smoothstep(0.0, 1.0, texel.r), least_sun), texel.g * 2.0 - 1.0, max(lushness, 0.0), max(-lushness, 0.0), texel.a, vec2(0.0));
 }
 
 // At a place in ground space. At high quality each square fades into the next.

@@ -28,4 +28,5 @@ layout(constant_id = 15) const bool BOUNCE = true;
 // Whether blades of grass stand on the ground.
 layout(constant_id = 16) const bool GRASSY = false;
 // Whether the terrain has rivers and lakes of its own.
-layout(constant_id = 17) const bool RIVERS = false;
+layout(constant_id = 17) const bool WATERED = false;
+#define RIVERS (WATER && WATERED)

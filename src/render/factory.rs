@@ -86,7 +86,7 @@ impl PipelineFactory<'_> {
             ("BAND", (band as u32).into()),
             ("DETAIL", options.has(Feature::GroundDetail).into()),
             ("WATER", options.drawn_water_level().is_some().into()),
-            ("RIVERS", self.has_rivers().into()),
+            ("WATERED", self.ground.terrain.source().has_water().into()),
             ("CLOUDS", self.has_clouds().into()),
             ("AIRLESS", options.cover.is_airless(&self.ground.terrain).into()),
             ("SPACE", atmosphere::is_seen_from_space(self.ground).into()),

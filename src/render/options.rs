@@ -69,7 +69,7 @@ features! {
     Relief = "relief": "Invented gullies and crags between a coarse map's samples",
     AmbientOcclusion = "ambient-occlusion": "Less light in nooks and under things, at high quality",
     BounceLight = "bounce-light": "The light that sunlit slopes throw into shade",
-    Water = "water": "Lakes and the sea",
+    Water = "water": "Rivers, lakes and the sea",
     Reflections = "reflections": "Mountains, trees and clouds in the water",
     Trees = "trees": "Trees and rocks",
     FarTrees = "far-trees": "Trees out to the horizon, at high quality",
@@ -114,7 +114,8 @@ pub struct RenderOptions {
     pub overlays: Vec<Arc<Overlay>>,
     /// Written in the picture's corner, with the imagery's own.
     pub credits: Vec<String>,
-    /// The height of water in the full look, in the source's own metres.
+    /// The height of the sea in the full look, in the source's own metres. Without one, a terrain's own
+    /// rivers and lakes are dry too.
     pub water_level: Option<f32>,
     /// What covers the ground in the full look.
     pub cover: Cover,

@@ -32,6 +32,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::Instant;
 
+use glam::Vec3Swizzles;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use cache::Cache;
@@ -56,8 +57,8 @@ pub use workers::{BuildError, WorkerPanic, Workers};
 
 /// Jobs under way at once in a window. More would still be queued when the camera has moved on.
 const STREAMING_JOBS: usize = 96;
-/// Pages of a streamed map that are waited for at once.
-const STREAMED_BATCH: usize = 48;
+/// Pages of streamed or endless ground that are waited for at once.
+const PAGE_BATCH: usize = 48;
 /// Finished jobs taken in by one frame of a window, so that uploads never cause a hitch.
 const PRODUCTS_PER_FRAME: usize = 12;
 
@@ -170,8 +171,14 @@ impl Quadtree {
         if wait && jobs.iter().any(|job| matches!(job, Job::Page(_))) {
             jobs.retain(|job| matches!(job, Job::Page(_)));
             // The nearest go first, so that what they hide is never fetched.
-            if self.ground.is_streamed() && self.detail.occlusion_culling {
-                jobs.truncate(STREAMED_BATCH);
+            if !self.ground.is_surveyed() && self.detail.occlusion_culling {
+                // A server is better kept busy, but endless ground costs as much far off as near.
+                let eye = (scope.view.eye.xz() / self.ground.cell).as_i64vec2();
+                let furthest = 2 * jobs[0].node().cells_from(eye) + jobs[0].node().cells();
+                jobs.retain(|job| {
+                    self.ground.is_streamed() || job.node().cells_from(eye) <= furthest
+                });
+                jobs.truncate(PAGE_BATCH);
             }
         }
         jobs.retain(|job| !self.started.contains(&job.key()));

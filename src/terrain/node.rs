@@ -32,6 +32,11 @@ impl Node {
         self.index * self.cells()
     }
 
+    /// How far a cell is outside it, along the axis on which that is furthest.
+    pub fn cells_from(self, cell: I64Vec2) -> i64 {
+        cell.clamp(self.origin(), self.origin() + self.cells()).chebyshev_distance(cell) as i64
+    }
+
     /// Its samples are `2^sample_level` cells apart.
     pub fn sample_level(self) -> u32 {
         self.level.saturating_sub(PAGE_LEVEL)

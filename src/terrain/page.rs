@@ -8,10 +8,10 @@ use super::grid::{Grid, range_of};
 use super::ground::Ground;
 use super::node::{Node, PAGE_STEPS};
 use super::roughness::Roughness;
-use super::sheet::Sheet;
+use super::sheet::{FULL_SHARE, Sheet};
 use super::survey::Findings;
 use super::tile::to_level;
-use crate::heights::{Reading, Region, Shortfall};
+use crate::heights::{Reading, Region, Shortfall, Water};
 
 /// Samples kept beyond each edge, so that normals and their mip levels agree across pages.
 pub const APRON: usize = 5;
@@ -31,8 +31,8 @@ pub struct Page {
     /// Its rivers and lakes, and the most metres that they stand over the ground.
     pub sheet: Option<Arc<Sheet>>,
     pub deepest: f32,
-    /// Each sample's [`Water::nearness`](crate::heights::Water::nearness), up to 255. Empty if there is no water.
-    pub nearness: Vec<u8>,
+    /// Each sample's [`Water::nearness`], and the share of it that a narrow stream covers, up to 255. Empty if there is none.
+    pub wetness: Vec<[u8; 2]>,
     heights: Vec<f32>,
     holes: Option<Vec<bool>>,
     /// For each row, the true metres in one of the map's. Empty where that is nearly 1.
@@ -42,7 +42,7 @@ pub struct Page {
 impl Page {
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.heights)
-            + self.nearness.len()
+            + size_of_val(&*self.wetness)
             + self.sheet.as_deref().map_or(0, Sheet::bytes)
     }
 
@@ -74,7 +74,7 @@ impl Page {
         let mut page = Self {
             sheet: sheet.map(Arc::new),
             deepest: depths.fold(0.0, f32::max),
-            nearness: water.iter().map(|water| to_level(water.nearness) as u8).collect(),
+            wetness: water.iter().zip(&heights).map(wetness).collect(),
             node,
             error,
             roughness,
@@ -153,6 +153,14 @@ impl Page {
         let row = ((cell.y - self.node.origin().y) >> self.node.sample_level()) + APRON as i64;
         self.stretches.get(row as usize).copied().unwrap_or(Vec2::ONE)
     }
+}
+
+fn wetness((water, &height): (&Water, &f32)) -> [u8; 2] {
+    [
+        water.nearness,
+        if water.surface > height && water.share < FULL_SHARE { water.share } else { 0.0 },
+    ]
+    .map(|it| to_level(it) as u8)
 }
 
 fn stretches(ground: &Ground, node: Node) -> Vec<Vec2> {

@@ -1,19 +1,26 @@
 //! The surface of a page's rivers and lakes, as strips over the cells that are wet. It reaches a little
-//! under the banks: the shore is found for each pixel, from the tile's heights.
+//! under the banks: the shore is found for each pixel, from the tile's heights. Streams that are much
+//! narrower than a cell would take many triangles for few pixels, and are painted on the tile instead.
 
 use std::ops::Range;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 
 use super::node::{LEAF_CELLS, Node, PAGE_STEPS};
 use super::page::{APRON, PITCH};
 use crate::heights::Water;
+use crate::raster::squares;
 
 /// A sheet is made in square blocks, so that a chunk can draw its own part.
 const BLOCK_STEPS: usize = LEAF_CELLS as usize;
 const BLOCKS_A_SIDE: usize = PAGE_STEPS / BLOCK_STEPS;
 const BLOCKS: usize = BLOCKS_A_SIDE * BLOCKS_A_SIDE;
 const KNOTS: usize = PAGE_STEPS + 1;
+/// A stream with less than this [`Water::share`] is only painted on the tile, and one with the second is only in the sheet.
+const LEAST_SHARE: f32 = 0.4;
+pub const FULL_SHARE: f32 = 0.65;
+/// One square stands for many cells if it is within these of them: in samples' steps, metres a second, and share.
+const TOLERANCES: (f32, f32, f32) = (0.004, 0.12, 0.05);
 
 #[derive(Clone, Copy)]
 pub struct Knot {
@@ -108,19 +115,16 @@ fn index_of(sample: UVec2) -> usize {
 
 impl Builder<'_> {
     fn add_block(&mut self, corner: UVec2) -> Expanse {
-        let side = BLOCK_STEPS as u32;
-        let first = self.water[index_of(corner)];
         // A bit for each sample of each row.
         let (mut wet, mut known) = ([0_u32; BLOCK_STEPS + 1], [0_u32; BLOCK_STEPS + 1]);
-        let (mut expanse, mut is_level) = (Expanse::default(), true);
+        let mut expanse = Expanse::default();
         for row in 0..=BLOCK_STEPS {
             let start = index_of(corner) + row * PITCH;
             let samples =
                 self.water[start..=start + BLOCK_STEPS].iter().zip(&self.heights[start..]);
             for (column, (water, &height)) in samples.enumerate() {
                 known[row] |= u32::from(water.surface.is_finite()) << column;
-                is_level &= (water.surface, water.flow) == (first.surface, first.flow);
-                if water.surface > height {
+                if water.surface > height && water.share > LEAST_SHARE {
                     wet[row] |= 1 << column;
                     expanse.area += water.share;
                     expanse.surface +=
@@ -128,21 +132,49 @@ impl Builder<'_> {
                 }
             }
         }
-        if is_level && expanse.area > 0.0 {
-            self.add_run(corner, 1, side);
-        } else {
-            for row in 0..BLOCK_STEPS {
-                let (any, all) = (wet[row] | wet[row + 1], known[row] & known[row + 1]);
-                let mut cells = (any | any >> 1) & all & all >> 1;
-                while cells != 0 {
-                    let first = cells.trailing_zeros();
-                    let count = (cells >> first).trailing_ones();
-                    self.add_run(corner + UVec2::new(first, row as u32), count, 1);
-                    cells &= !0 << (first + count);
+        // And for each cell that is yet to be covered.
+        let mut cells: [u32; BLOCK_STEPS] = std::array::from_fn(|row| {
+            let (any, all) = (wet[row] | wet[row + 1], known[row] & known[row + 1]);
+            (any | any >> 1) & all & all >> 1
+        });
+        for side in [16, 8, 4] {
+            for first in squares(UVec2::ZERO, UVec2::splat(BLOCK_STEPS as u32 / side - 1))
+                .map(|it| it * side)
+            {
+                let (rows, mask) =
+                    (&mut cells[first.y as usize..][..side as usize], !(!0 << side) << first.x);
+                if rows.iter().all(|row| row & mask == mask) && self.is_even(corner + first, side) {
+                    rows.iter_mut().for_each(|row| *row &= !mask);
+                    self.add_run(corner + first, 1, side);
                 }
             }
         }
+        for (row, mut cells) in (0..).zip(cells) {
+            while cells != 0 {
+                let first = cells.trailing_zeros();
+                let count = (cells >> first).trailing_ones();
+                self.add_run(corner + UVec2::new(first, row), count, 1);
+                cells &= !0 << (first + count);
+            }
+        }
         Expanse { area: expanse.area * self.step * self.step, ..expanse }
+    }
+
+    /// Whether the water in a square is nearly what its corners say.
+    fn is_even(&self, corner: UVec2, side: u32) -> bool {
+        let at = |offset: UVec2| {
+            let Water { surface, flow, share, .. } = self.water[index_of(corner + offset)];
+            Vec4::new(surface, flow.x, flow.y, share)
+        };
+        let [a, b, c, d] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|it| at(it * side));
+        let limits = Vec4::new(TOLERANCES.0 * self.step, TOLERANCES.1, TOLERANCES.1, TOLERANCES.2);
+        squares(UVec2::ZERO, UVec2::splat(side)).all(|offset| {
+            let share = offset.as_vec2() / side as f32;
+            (a.lerp(b, share.x).lerp(c.lerp(d, share.x), share.y) - at(offset))
+                .abs()
+                .cmple(limits)
+                .all()
+        })
     }
 
     /// A row of squares, each of which is so many samples wide.
@@ -203,9 +235,9 @@ mod tests {
                 area += (b - a).perp_dot(c - a).abs() / 2.0;
             }
         }
-        // The pond, and at most the blocks that it touches.
+        // The pond, and the cells along its shore.
         let pond = std::f32::consts::PI * 80.0 * 80.0;
-        assert!((pond..1.6 * pond).contains(&area), "{area}");
+        assert!((pond..1.1 * pond).contains(&area), "{area}");
         assert!(Sheet::new(&vec![1.0; PITCH * PITCH], &water, 2.0).is_none());
     }
 }

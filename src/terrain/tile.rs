@@ -25,7 +25,8 @@ pub struct TileStyle {
 
 pub struct Tile {
     /// Mip levels. Red, green and blue hold the normal, and alpha is 0 over a hole. Otherwise it falls
-    /// from 255 to 128 as water is neared.
+    /// from 255 to 128 as water is neared. With heights, on ground that has water of its own, green is instead
+    /// the share that a narrow stream covers.
     pub normals: Vec<RgbaImage>,
     /// Empty if they are not wanted.
     pub heights: Vec<f32>,
@@ -49,6 +50,7 @@ pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Tile {
         .map(|cell| <(f32, f32)>::from(page.difference_scale(ground, cell)))
         .unzip();
 
+    let paints_streams = style.has_heights && ground.terrain.source().has_water();
     let mut texels = Vec::with_capacity(TILE_SIDE * TILE_SIDE);
     for (row, row_scale) in row_scales.into_iter().enumerate() {
         let cell = page.node.origin() + (i64::from(sample(row)) << page.node.sample_level());
@@ -64,9 +66,10 @@ pub fn tile(ground: &Ground, page: &Page, style: TileStyle) -> Tile {
             let [red, green, blue] = [x * y, y, z * y].map(to_bytes);
             texels.extend((0..4).map(|lane| {
                 let is_solid = !grid.is_hole(at + IVec2::X * lane as i32);
-                let nearness = page.nearness.get((row + 1) * PITCH + column + lane + 1);
-                let alpha = u8::MAX - nearness.map_or(0, |nearness| nearness / 2);
-                [red[lane], green[lane], blue[lane], alpha * u8::from(is_solid)]
+                let wetness = page.wetness.get((row + 1) * PITCH + column + lane + 1);
+                let [nearness, share] = wetness.copied().unwrap_or_default();
+                let alpha = (u8::MAX - nearness / 2) * u8::from(is_solid);
+                [red[lane], if paints_streams { share } else { green[lane] }, blue[lane], alpha]
             }));
         }
     }

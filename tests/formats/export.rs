@@ -44,11 +44,11 @@ pub fn bands(folder: &Path) -> [Vec<f32>; 2] {
 fn a_geotiff_has_the_ground_and_the_water_that_are_walked_on_in_their_true_place() {
     let (folder, terrain) = (tempfile::tempdir().unwrap(), Terrain::new(Endless::new(0)));
     let printed =
-        export(folder.path(), "--region 39800.25,21300,300,240 --cell-size 0.75 -o out.tif");
+        export(folder.path(), "--region -35000.25,64520,300,240 --cell-size 0.75 -o out.tif");
     assert_eq!(printed, "401 x 321 samples, 0.75 m apart\n");
     let ([ground, water], mut wet) = (bands(folder.path()), 0);
     for index in (0..401 * 321).step_by(97) {
-        let DVec2 { x, y: z } = DVec2::new(39_800.25, 21_300.0)
+        let DVec2 { x, y: z } = DVec2::new(-35_000.25, 64_520.0)
             + UVec2::new(index % 401, index / 401).as_dvec2() * 0.75;
         let (ground, water) = (f64::from(ground[index as usize]), f64::from(water[index as usize]));
         assert!((terrain.height_at(x, z).unwrap() - ground).abs() < 1e-3);
@@ -56,7 +56,7 @@ fn a_geotiff_has_the_ground_and_the_water_that_are_walked_on_in_their_true_place
         wet += u32::from(!water.is_nan());
     }
     assert!((30..1000).contains(&wet), "{wet}");
-    let corner = gdal(folder.path(), "gdallocationinfo -geoloc out.tif 39800.0 -21299.75");
+    let corner = gdal(folder.path(), "gdallocationinfo -geoloc out.tif -35000.5 -64519.75");
     assert!(corner.contains("(0P,0L)"), "{corner}");
     let map = open(&folder.path().join("out.tif"), &MapOptions::default()).unwrap();
     assert_eq!((map.heights(whole(&map)), map.cell_size()), (ground, DVec2::splat(0.75)));

@@ -99,6 +99,6 @@ fn the_land_drains_and_its_rivers_reach_the_sea() {
         println!(
             "seed {seed}: pits {pits:.2}%, rivers that drain {drained:.2}%, alignment {alignment:.3}, {aside:.0} m aside"
         );
-        assert!(pits < 1.0 && drained >= 99.0 && alignment < 0.15 && aside > 14.0);
+        assert!(pits < 1.0 && drained >= 99.0 && alignment < 0.12 && aside > 14.0);
     }
 }

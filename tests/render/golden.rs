@@ -59,7 +59,7 @@ fn assert_as_kept_at_both_qualities(name: &str, terrain: &Terrain, scene: &Scene
 fn a_river_under_mountains() {
     let world = Endless::new(0);
     let (eye, target) = world.viewpoint();
-    let sun = Sun { azimuth: 290.0, elevation: 24.0 };
+    let sun = Sun { azimuth: 103.0, elevation: 24.0 };
     let scene = Scene { sun, ..Scene::new(Camera::looking_at(eye, target)) };
     assert_as_kept_at_both_qualities("river", &Terrain::new(world), &scene);
 }
@@ -67,12 +67,12 @@ fn a_river_under_mountains() {
 #[test]
 fn a_meadow_with_a_box_in_it() {
     let terrain = Terrain::new(Endless::new(0));
-    let eye = dvec3(39_690.0, terrain.height_at(39_690.0, 21_480.0).unwrap() + 1.7, 21_480.0);
-    let mut scene = Scene::new(Camera::looking_at(eye, eye + dvec3(452.0, 54.0, -1088.0)));
-    scene.sun = Sun { azimuth: 40.0, elevation: 18.0 };
+    let eye = dvec3(-34_890.0, terrain.height_at(-34_890.0, 64_561.0).unwrap() + 1.7, 64_561.0);
+    let mut scene = Scene::new(Camera::looking_at(eye, eye + dvec3(-309.0, 35.0, 950.0)));
+    scene.sun = Sun { azimuth: 130.0, elevation: 18.0 };
     scene.models.push(Model {
         shape: Shape::Box,
-        position: eye + dvec3(1.0, -0.8, -7.0),
+        position: eye + dvec3(-1.0, -0.8, 7.0),
         rotation: Quat::from_rotation_y(0.4),
         half_size: Vec3::splat(0.6),
         colour: [220, 70, 50, 255],

@@ -109,7 +109,7 @@ fn a_frame_takes_few_commands_however_much_is_in_view() {
     let options =
         RenderOptions { water_level: Some(Endless::WATER_LEVEL), without, ..Default::default() };
     on_gpu(|gpu| {
-        let mut scene = Scene::new(standing(&terrain, DVec2::new(39_690.0, 21_480.0), 1.7, 22.0));
+        let mut scene = Scene::new(standing(&terrain, DVec2::new(-34_890.0, 64_561.0), 1.7, 198.0));
         scene.camera.fov = 100.0;
         let (position, half_size) =
             (scene.camera.position + scene.camera.forward() * 9.0, Vec3::ONE);

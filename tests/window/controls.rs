@@ -168,9 +168,9 @@ fn a_walker_lands_on_the_shore_and_swims_and_a_flooded_car_is_put_back_there() {
 
     // The car starts on the shore, and backs into the water.
     viewer.input("key Tab");
-    viewer.wait_for_view(|view| view.eye.x > 400.0);
-    viewer.wait_for_view(|view| view.eye.x < 390.0);
-    viewer.wait_for_view(|view| view.eye.x > 400.0);
+    viewer.wait_for_view(|view| view.eye.x > 392.0);
+    viewer.wait_for_view(|view| view.eye.x < 386.0);
+    viewer.wait_for_view(|view| view.eye.x > 392.0);
     viewer.quit();
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
 use escarp::Camera;
-use escarp::glam::DVec3;
+use escarp::glam::{DVec3, Vec3Swizzles};
 use escarp::gpu::Canvas;
 use escarp::heights::{Endless, Map, StreamedMap, Terrain};
 use escarp::imagery::Imagery;
@@ -20,6 +20,8 @@ use crate::{framing, note, place};
 /// The flying camera crosses a map in about this long.
 const CROSSING_SECONDS: f64 = 40.0;
 const ENDLESS_SPEED: f64 = 150.0;
+/// Metres out to which its first picture needs rivers, about.
+const FAR_GROUND: f64 = 70_000.0;
 /// No land is this low, in metres, so a map of the Earth that is has the sea floor.
 const SEA_FLOOR: f32 = -500.0;
 
@@ -80,6 +82,12 @@ impl Stage {
         let world = Endless::new(settings.seed);
         let water_level = Some(settings.water.map_or(Endless::WATER_LEVEL, |level| level as f32));
         let view = world.viewpoint();
+        // A core is idle while the device and its pipelines are made.
+        let (ahead, copy) = ((view.1 - view.0).xz().normalize() * FAR_GROUND, world.clone());
+        let places = [0.0, 0.5, -0.5].map(|aside| view.0.xz() + ahead + ahead.perp() * aside);
+        if settings.eye.is_none() {
+            std::thread::spawn(move || places.map(|place| copy.prepare(place)));
+        }
         Self { water_level, ..Self::new(Terrain::new(world), view) }.aimed(settings)
     }
 

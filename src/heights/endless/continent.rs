@@ -18,7 +18,7 @@ use crate::heights::erosion::layer::{Layer, ground};
 /// A block is a square of this many nodes, all of which belong to one continent.
 pub const BLOCK_SIDE: usize = 8;
 pub const BLOCK_LEVEL: u32 = NODE_LEVEL + BLOCK_SIDE.ilog2();
-/// The widest view touches seven. Each takes about 5 MB.
+/// The widest view touches seven.
 const KEPT: NonZero<usize> = NonZero::new(9).unwrap();
 /// Ground that has been buried under this many metres of silt has lost half of its ruggedness.
 const SMOOTHING_SILT: f32 = 20.0;
@@ -41,8 +41,11 @@ pub static OPEN_SEA: Block =
 /// By their columns and rows.
 pub type Continent = FxHashMap<I64Vec2, Block>;
 
+/// It is filled by the first thread that wants it.
+type Slot = Arc<OnceLock<Arc<Continent>>>;
+
 /// They are a pure function of the seed, so forgetting one changes nothing.
-pub struct Continents(Mutex<LruCache<ContinentId, Arc<OnceLock<Arc<Continent>>>, FxBuildHasher>>);
+pub struct Continents(Mutex<LruCache<ContinentId, Slot, FxBuildHasher>>);
 
 impl Continents {
     pub fn new() -> Self {

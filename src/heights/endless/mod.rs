@@ -65,6 +65,12 @@ impl Endless {
         viewpoint::find(self)
     }
 
+    /// Solves the drainage of the continent that a place belongs to, unless that has been done. Reading
+    /// does so too, and this lets another thread get there first.
+    pub fn prepare(&self, place: DVec2) {
+        self.continents.get(&self.relief, self.relief.coasts.locate(place.as_i64vec2()).0);
+    }
+
     /// The land over an aligned window.
     fn land(&self, level: u32, window: Window) -> Land {
         if level >= NODE_LEVEL {
@@ -156,13 +162,17 @@ impl HeightSource for Endless {
         let window = asked.aligned();
         let land = self.land(level, window);
         let skipped = (asked.origin.x - window.origin.x) as usize;
-        let starts = (0..asked.height).map(|row| row * window.width + skipped);
         let mut heights = Vec::with_capacity(asked.area());
-        starts.clone().for_each(|start| heights.extend(land.layer.surface(start, asked.width)));
-        let water = land.has_water().then(|| {
-            let samples = starts.flat_map(|start| start..start + asked.width).zip(&mut heights);
-            samples.map(|(index, height)| land.water(index, spacing(level), height)).collect()
-        });
+        let mut water = land.has_water().then(|| Vec::with_capacity(asked.area()));
+        let mut row = Vec::new();
+        for start in (0..asked.height).map(|row| row * window.width) {
+            row.splice(.., land.layer.surface(start..start + window.width));
+            let row = &mut row.as_flattened_mut()[skipped..][..asked.width];
+            water
+                .iter_mut()
+                .for_each(|all| land.add_water(start + skipped, spacing(level), row, all));
+            heights.extend_from_slice(row);
+        }
         Reading { heights, holes: None, water, shortfall: None }
     }
 }

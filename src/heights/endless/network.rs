@@ -79,8 +79,8 @@ impl<'a> Network<'a> {
             (to.place, to.tangent) = (way + below.place, way.lerp(below.tangent, 0.3));
         }
         // The share of the way at which it passes the shore.
-        let shore = (heights[node] - heights[next]) / (heights[node] - self.ground[next]);
-        let mouth = if ends_wet { shore.max(0.25).min(0.9) } else { 1.0 };
+        let shore = (heights[node] - heights[next]) / (heights[node] - self.ground[next]).max(1e-3);
+        let mouth = if ends_wet { shore.clamp(0.25, 0.9) } else { 1.0 };
         // A tributary is down at its river's level before it comes to where that may swing.
         let belt = 1.5 * below.swing + below.half_width + STRAY * self.flatness(next);
         let foot = if is_main || ends_wet { mouth } else { (1.0 - belt / way.length()).max(0.4) };

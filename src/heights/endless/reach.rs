@@ -10,6 +10,8 @@ const FALL_LENGTH: f32 = 7.0;
 const FALL_SHARE: f32 = 0.45;
 /// The share by which a river widens and narrows between pools and riffles.
 const RIFFLES: f32 = 0.22;
+/// A straight piece is at least this long.
+const SAMPLES_A_PIECE: f32 = 1.5;
 /// Straight pieces to a meander, at most.
 const PIECES_A_MEANDER: f32 = 28.0;
 
@@ -110,7 +112,7 @@ impl Reach {
     pub fn pieces(&self, spacing: f32) -> u32 {
         let for_bends = (self.turns().abs() * PIECES_A_MEANDER).max(12.0);
         let for_falls = if self.steps() > 0.0 { 3.0 * self.length() / FALL_LENGTH } else { 0.0 };
-        for_bends.max(for_falls).min(self.length() / spacing).max(1.0) as u32
+        for_bends.max(for_falls).min(self.length() / (SAMPLES_A_PIECE * spacing)).max(1.0) as u32
     }
 
     pub fn station(&self, share: f32) -> Station {

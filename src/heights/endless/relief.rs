@@ -19,6 +19,8 @@ const MEAN_FLANK: f32 = 0.6;
 const SEA_BED: f32 = -140.0;
 const OPEN_WATER: f32 = 7000.0;
 const SHELF_END: f32 = 22_000.0;
+/// How much deeper it is on the border itself, and how far a bay may reach inland.
+const TRENCH: f32 = 90.0;
 const DEEPEST_BAY: f32 = 17_000.0;
 /// The low ground's slope up from the coast, which rivers run down.
 const INLAND_RISE: f32 = 0.0016;
@@ -112,8 +114,8 @@ impl Relief {
         // Nothing may reach a continent's border but the sea bed.
         let bay = smoothstep(-0.3, 0.9, sample(&self.bays, bent) - 0.4 * basin);
         let ashore = smoothstep(OPEN_WATER, SHELF_END, inland - DEEPEST_BAY * bay);
-        let on_shelf =
-            |low: f32, high: f32| SEA_BED + (low - SEA_BED + high * ashore) * ashore.sqrt();
+        let bed = SEA_BED - TRENCH * smoothstep(OPEN_WATER, 0.0, inland);
+        let on_shelf = |low: f32, high: f32| bed + (low - bed + high * ashore) * ashore.sqrt();
         [
             on_shelf(lowland - 20.0, lift),
             on_shelf(lowland, (40.0 + 300.0 * range * range) * massif),

@@ -1,16 +1,21 @@
 //! How each sample of a window lies to the rivers and lakes near it.
 
 use glam::{I64Vec2, USizeVec2, Vec2};
+use wide::f32x4;
 
 use super::drainage::NODE_SPACING;
 use super::network::Pool;
 use super::reach::{Reach, Station};
-use crate::heights::erosion::grid::Window;
+use crate::heights::erosion::grid::{LANES, Window};
 use crate::heights::erosion::layer::spacing;
 
 /// In samples: how far beyond its bank a river shapes the ground, and how much of its plain adds to that.
 pub const SWAY: f32 = 2.6;
 const PLAIN_SWAY: f32 = 2.0;
+/// In samples: a river's surface is known this far beyond its bank, which takes in a cell's diagonal.
+pub const SHORE: f32 = 1.5;
+/// Less counts as none, so that weights stay clear of rounding.
+const LEAST_SWAY: f32 = 0.02;
 /// A stream is at least this many samples wide to each side, so that its samples touch.
 pub const LEAST_HALF_WIDTH: f32 = 0.72;
 /// In metres. A pool has no weight beyond this.
@@ -28,25 +33,25 @@ pub struct Waters<'a> {
     pub pools: Vec<Pool>,
 }
 
-/// The river near one sample. Where there are several, the nearest and widest counts for nearly all.
+/// The river near one sample, or near each of four. Where there are several, the nearest and widest counts for nearly all.
 #[derive(Clone, Copy)]
-pub struct Riverside {
+pub struct Riverside<T> {
     /// Metres beyond the bank; negative in the water.
-    pub away: f32,
+    pub away: T,
     /// The same, once it is widened to [`LEAST_HALF_WIDTH`].
-    pub away_from_widened: f32,
+    pub away_from_widened: T,
     /// From 1 at the bank to 0 where the river has no more say.
-    pub sway: f32,
-    pub surface: f32,
+    pub sway: T,
+    pub surface: T,
     /// The highest that its surface may be, or one stream would dam another that it runs close to.
-    pub highest: f32,
-    pub half_width: f32,
-    pub banked: f32,
+    pub highest: T,
+    pub half_width: T,
+    pub banked: T,
     /// From -1 outside a bend, where the bank is cut, to 1 inside, where gravel is dropped.
-    pub inside: f32,
-    pub plain: f32,
-    pub flow: Vec2,
-    weight: f32,
+    pub inside: T,
+    pub plain: T,
+    pub flow: [T; 2],
+    weight: T,
 }
 
 /// The lake near one sample: pools add up as metaballs do (Blinn, 1982).
@@ -87,16 +92,27 @@ impl Area {
         centre.clamp(corner, corner + size).distance_squared(centre) < radius * radius
     }
 
-    /// Visits each sample in a rectangle, with its index. Both are counted from a place.
+    /// Visits each group of samples that may be in a rectangle, with its number and its x and z. Those
+    /// and the rectangle are counted from a place.
     #[inline]
-    fn visit(self, place: I64Vec2, [low, high]: [Vec2; 2], mut visit: impl FnMut(usize, Vec2)) {
+    fn visit(
+        self,
+        place: I64Vec2,
+        [low, high]: [Vec2; 2],
+        mut visit: impl FnMut(usize, [f32x4; 2]),
+    ) {
         let (corner, step) = (self.corner_from(place), spacing(self.level));
-        let first = ((low - corner) / step).as_usizevec2();
         let size = USizeVec2::new(self.window.width, self.window.height);
+        let first = ((low - corner) / step).as_usizevec2();
         let end = ((high - corner) / step + 1.0).as_usizevec2().min(size);
+        let lanes = f32x4::from_array([0.0, 1.0, 2.0, 3.0]) * step;
         for row in first.y..end.y {
-            for column in first.x..end.x {
-                visit(row * size.x + column, corner + Vec2::new(column as f32, row as f32) * step);
+            let z = f32x4::splat(corner.y + row as f32 * step);
+            for group in first.x / LANES..end.x.div_ceil(LANES) {
+                visit(
+                    row * size.x / LANES + group,
+                    [lanes + (corner.x + (group * LANES) as f32 * step), z],
+                );
             }
         }
     }
@@ -126,28 +142,30 @@ impl<'a> Waters<'a> {
         self
     }
 
-    /// Empty if no sample has one.
-    pub fn riversides(&self, area: Area) -> Vec<Riverside> {
+    /// One for each group of samples, or none if no river is near any.
+    pub fn riversides(&self, area: Area) -> Vec<Riverside<f32x4>> {
         let mut sides = Vec::new();
         for reach in &self.reaches {
             let pieces = reach.pieces(spacing(area.level));
             follow(reach, area, (0, pieces, pieces), &mut sides);
         }
-        sides.iter_mut().filter(|side| side.weight > 0.0).for_each(Riverside::average);
+        sides.iter_mut().filter(|side| side.is_near_any()).for_each(Riverside::average);
         sides
     }
 
-    /// Empty if no sample has one.
+    /// One for each sample, or none if no lake is near any.
     pub fn lakesides(&self, area: Area) -> Vec<Lakeside> {
         let mut sides = vec![Lakeside::default(); area.window.area() * self.pools.len().min(1)];
         for pool in &self.pools {
             let square = [Vec2::splat(-POOL_RADIUS), Vec2::splat(POOL_RADIUS)];
-            area.visit(pool.centre, square, |index, place| {
-                let nearness =
-                    (1.0 - place.length_squared() / (POOL_RADIUS * POOL_RADIUS)).max(0.0);
-                sides[index].weight += nearness * nearness;
-                if nearness > sides[index].nearness {
-                    (sides[index].nearness, sides[index].surface) = (nearness, pool.surface);
+            area.visit(pool.centre, square, |group, [x, z]| {
+                let nearness = (1.0 - (x * x + z * z) * (1.0 / (POOL_RADIUS * POOL_RADIUS)))
+                    .fast_max(f32x4::ZERO);
+                for (side, nearness) in sides[group * LANES..].iter_mut().zip(nearness.to_array()) {
+                    side.weight += nearness * nearness;
+                    if nearness > side.nearness {
+                        (side.nearness, side.surface) = (nearness, pool.surface);
+                    }
                 }
             });
         }
@@ -160,7 +178,7 @@ fn follow(
     reach: &Reach,
     area: Area,
     (first, end, pieces): (u32, u32, u32),
-    sides: &mut Vec<Riverside>,
+    sides: &mut Vec<Riverside<f32x4>>,
 ) {
     let (share, range) = (|piece: u32| piece as f32 / pieces as f32, area.range_of(reach));
     let (centre, radius) = reach.bounds(share(first), share(end));
@@ -179,81 +197,118 @@ fn follow(
     }
 }
 
-fn add_piece(reach: &Reach, [from, to]: [Station; 2], area: Area, sides: &mut Vec<Riverside>) {
+fn add_piece(
+    reach: &Reach,
+    [from, to]: [Station; 2],
+    area: Area,
+    sides: &mut Vec<Riverside<f32x4>>,
+) {
     let (way, range, step) = (to.place - from.place, area.range_of(reach), spacing(area.level));
     let length = way.length().max(1e-3);
     let slope = (from.surface - to.surface).max(0.0) / length;
-    let speed = SPEEDS.0 + SPEEDS.1 * slope.sqrt();
-    let (flow, per_way) = (way / length * speed.min(SPEEDS.2), way / (length * length));
-    let margin = range + from.half_width.max(to.half_width) * from.widening.max(to.widening);
+    let (along, speed) = (way / length, (SPEEDS.0 + SPEEDS.1 * slope.sqrt()).min(SPEEDS.2));
+    let widths = [from, to].map(|end| end.half_width * end.widening);
+    let margin = range + widths[0].max(widths[1]);
     let rectangle = [from.place.min(to.place) - margin, from.place.max(to.place) + margin];
-    let (per_range, per_width) = (range.recip(), (from.half_width + 0.5 * step).recip());
-    area.visit(reach.origin, rectangle, |index, place| {
-        let share = (place - from.place).dot(per_way).clamp(0.0, 1.0);
-        let mix = |a: f32, b: f32| a + (b - a) * share;
-        let distance = place.distance(from.place + way * share);
-        let usual_half_width = mix(from.half_width, to.half_width);
-        let half_width = usual_half_width * mix(from.widening, to.widening);
-        let sway = (1.0 - (distance - half_width) * per_range).min(1.0);
-        if sway <= 0.0 {
+    let [per_length, per_range, per_width] =
+        [length, range, from.half_width + 0.5 * step].map(f32::recip);
+    area.visit(reach.origin, rectangle, |group, [x, z]| {
+        let (x, z) = (x - from.place.x, z - from.place.y);
+        let (ahead, aside) = (x * along.x + z * along.y, z * along.x - x * along.y);
+        let share = (ahead * per_length).fast_max(f32x4::ZERO).fast_min(f32x4::ONE);
+        let mix = |a: f32, b: f32| share * (b - a) + a;
+        let (past, half_width) = (ahead - share * length, mix(widths[0], widths[1]));
+        let distance = (past * past + aside * aside).sqrt();
+        let sway = (1.0 - (distance - half_width) * per_range).fast_min(f32x4::ONE);
+        let is_near = sway.simd_gt(f32x4::splat(LEAST_SWAY));
+        if !is_near.any() {
             return;
         }
-        let widths = distance * per_width;
-        let closeness = sway / (widths * widths + 0.3);
-        let weight = closeness * closeness * closeness * (half_width + 1.0) * length;
-        if sides.is_empty() {
-            sides.resize(area.window.area(), Riverside::NONE);
-        }
-        let side = &mut sides[index];
-        (side.away, side.sway) = (side.away.min(distance - half_width), side.sway.max(sway));
-        let (surface, beyond) =
-            (mix(from.surface, to.surface), distance - half_width.max(LEAST_HALF_WIDTH * step));
-        side.away_from_widened = side.away_from_widened.min(beyond);
-        side.highest = side.highest.min(
-            surface + HIGHEST_SWELL + 1.5 * slope * distance + STEEPEST_SPILL * beyond.max(0.0),
-        );
+        let closeness = sway / (distance * distance * (per_width * per_width) + 0.3);
+        let weight = (closeness * closeness * closeness * (half_width + 1.0) * length) & is_near;
+        let beyond = distance - half_width.fast_max(f32x4::splat(LEAST_HALF_WIDTH * step));
+        let surface = mix(from.surface, to.surface);
+        let swell = distance * (1.5 * slope)
+            + beyond.fast_max(f32x4::ZERO) * STEEPEST_SPILL
+            + HIGHEST_SWELL;
+
+        sides.resize(area.window.area() / LANES, Riverside::NONE);
+        let side = &mut sides[group];
+        let lower =
+            |least: &mut f32x4, new: f32x4| *least = is_near.bitselect(least.fast_min(new), *least);
+        lower(&mut side.away, distance - half_width);
+        lower(&mut side.away_from_widened, beyond);
+        lower(&mut side.highest, surface + swell);
+        side.sway = side.sway.fast_max(sway & is_near);
         side.surface += weight * surface;
-        side.half_width += weight * usual_half_width;
+        side.half_width += weight * mix(from.half_width, to.half_width);
         side.banked += weight * mix(from.banked, to.banked);
-        side.inside += weight
-            * mix(from.bend, to.bend)
-            * (way.perp_dot(place - from.place) / (length * distance.max(half_width)));
+        side.inside += weight * mix(from.bend, to.bend) * aside / distance.fast_max(half_width);
         side.plain += weight * reach.plain;
-        side.flow += weight * flow;
+        side.flow[0] += weight * (along.x * speed);
+        side.flow[1] += weight * (along.y * speed);
         side.weight += weight;
     });
 }
 
-impl Riverside {
+impl Riverside<f32x4> {
     const NONE: Self = Self {
-        away: f32::INFINITY,
-        away_from_widened: f32::INFINITY,
-        sway: 0.0,
-        surface: 0.0,
-        highest: f32::INFINITY,
-        half_width: 0.0,
-        banked: 0.0,
-        inside: 0.0,
-        plain: 0.0,
-        flow: Vec2::ZERO,
-        weight: 0.0,
+        away: f32x4::INFINITY,
+        away_from_widened: f32x4::INFINITY,
+        highest: f32x4::INFINITY,
+        sway: f32x4::ZERO,
+        surface: f32x4::ZERO,
+        half_width: f32x4::ZERO,
+        banked: f32x4::ZERO,
+        inside: f32x4::ZERO,
+        plain: f32x4::ZERO,
+        weight: f32x4::ZERO,
+        flow: [f32x4::ZERO; 2],
     };
 
-    pub fn is_some(&self) -> bool {
-        self.weight > 1e-20
+    pub fn is_near_any(&self) -> bool {
+        self.sway != f32x4::ZERO
+    }
+
+    /// False if none of the four is in a river or on its bank.
+    #[inline]
+    pub fn may_have_shore(&self, spacing: f32) -> bool {
+        // No `gravel_width` is more.
+        let widest_gravel = self.half_width * 1.2 + 1.5;
+        self.away_from_widened.simd_le(widest_gravel.fast_max((SHORE * spacing).into())).any()
+    }
+
+    /// One of the four samples, if a river is near it.
+    #[inline]
+    pub fn lane(&self, lane: usize) -> Option<Riverside<f32>> {
+        let own = |field: f32x4| field.as_array()[lane];
+        (own(self.sway) > 0.0).then(|| Riverside {
+            away: own(self.away),
+            away_from_widened: own(self.away_from_widened),
+            sway: own(self.sway),
+            surface: own(self.surface),
+            highest: own(self.highest),
+            half_width: own(self.half_width),
+            banked: own(self.banked),
+            inside: own(self.inside),
+            plain: own(self.plain),
+            flow: self.flow.map(own),
+            weight: own(self.weight),
+        })
     }
 
     fn average(&mut self) {
-        let share = self.weight.recip();
+        let (share, [x, z]) = (1.0 / self.weight, &mut self.flow);
         for sum in [
             &mut self.surface,
             &mut self.half_width,
             &mut self.banked,
             &mut self.inside,
             &mut self.plain,
+            x,
+            z,
         ] {
             *sum *= share;
         }
-        self.flow *= share;
     }
 }

@@ -109,7 +109,7 @@ fn only_deep_sea_lies_between_continents() {
 #[test]
 fn a_river_lies_in_the_same_place_at_every_level() {
     let world = Endless::new(6);
-    let corner = world.viewpoint().0.xz().as_i64vec2() - 1024 & !1023;
+    let corner = (world.viewpoint().0.xz().as_i64vec2() - 1024) & !1023;
     let wet = |level: u32| {
         let reading = world.read(square(level, corner >> level, (3072 >> level) + 1), true);
         let samples = reading.water.unwrap().into_iter().zip(reading.heights);

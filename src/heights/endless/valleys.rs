@@ -2,12 +2,19 @@
 //! levels make the valley, fine ones make the banks, and the erosion in between follows both.
 
 use glam::Vec2;
+use wide::f32x4;
 
 use super::drainage::NODE_SPACING;
-use super::survey::{LEAST_HALF_WIDTH, Lakeside, Riverside, gravel_width};
+use super::survey::{LEAST_HALF_WIDTH, Lakeside, Riverside, SHORE, gravel_width};
 use crate::heights::Water;
-use crate::heights::erosion::layer::{Layer, ground, smoothstep};
+use crate::heights::erosion::grid::LANES;
+use crate::heights::erosion::layer::{Layer, ground, grounds, smoothstep};
+use crate::heights::erosion::octave::unit;
 
+/// Metres from a river's surface up to its plain, and what the root of its half width adds.
+const BANK_HEIGHTS: (f32, f32) = (0.35, 0.22);
+/// With this much sway, a river has its way entirely.
+const FULL_SWAY: f32 = 0.7;
 /// The slope of a plain toward its river.
 const PLAIN_SLOPE: f32 = 0.014;
 /// The steepest that a valley's side may be: in soft ground, and what ruggedness adds.
@@ -27,13 +34,8 @@ pub struct Land {
     pub layer: Layer,
     /// From 0 to 1. It is empty if all are 0.
     pub dampness: Vec<f32>,
-    pub riversides: Vec<Riverside>,
+    pub riversides: Vec<Riverside<f32x4>>,
     pub lakesides: Vec<Lakeside>,
-}
-
-/// Metres from a river's surface up to its plain.
-fn bank_height(half_width: f32) -> f32 {
-    0.35 + 0.22 * half_width.sqrt()
 }
 
 impl Land {
@@ -51,30 +53,16 @@ impl Land {
         if !self.riversides.is_empty() {
             self.dampness.resize(rock.len(), 0.0);
         }
-        for (index, river) in self.riversides.iter().enumerate().filter(|(_, it)| it.is_some()) {
-            let (away, before) = (river.away.max(0.0), ground(rock[index], sediment[index]));
-            let floor = river.surface + bank_height(river.half_width) + PLAIN_SLOPE * away;
-            let side_slope = SIDE_SLOPES.0 + SIDE_SLOPES.1 * ruggedness[index].min(1.0);
-            let highest = floor + side_slope * (away - river.plain).max(0.0);
-            let wanted = if before < floor {
-                before + (floor - before) * river.banked
-            } else {
-                before.min(highest)
-            };
-            let after = before + (wanted - before) * smoothstep(0.0, 0.7, river.sway);
-
-            // What the river has levelled is silt, which the finer octaves leave smooth.
-            let is_plain = smoothstep(0.5 * spacing, -0.5 * spacing, away - river.plain)
-                * (river.plain / spacing).min(1.0);
-            sediment[index] += (before - sediment[index]) * is_plain;
-            let shift = after - ground(rock[index], sediment[index]);
-            rock[index] += shift;
-            sediment[index] += shift;
-            ruggedness[index] *= 1.0 - 0.8 * is_plain;
-
-            let belt = DAMP_BELT.0 + DAMP_BELT.1 * river.half_width;
-            let dampness = (1.0 - away / belt).min(2.0 * river.sway) * (belt / spacing).min(1.0);
-            self.dampness[index] = self.dampness[index].max(dampness);
+        for (group, river) in self.riversides.iter().enumerate().filter(|(_, it)| it.is_near_any())
+        {
+            let fields = [&mut *rock, sediment, ruggedness, &mut self.dampness]
+                .map(|it| &mut it.as_chunks_mut::<LANES>().0[group]);
+            let before = fields.each_ref().map(|field| f32x4::from_array(**field));
+            let (after, is_near) =
+                (fitted(before, river, spacing), river.sway.simd_gt(f32x4::ZERO));
+            for (number, field) in fields.into_iter().enumerate() {
+                *field = is_near.bitselect(after[number], before[number]).to_array();
+            }
         }
         for (index, lake) in self.lakesides.iter().enumerate().filter(|(_, it)| it.weight > 0.0) {
             let before = ground(rock[index], sediment[index]);
@@ -87,18 +75,72 @@ impl Land {
         }
     }
 
-    /// The water at a sample. Channels are cut into its `height` only now, since they are widened to suit the level.
-    pub fn water(&self, index: usize, spacing: f32, height: &mut f32) -> Water {
-        let dampness = self.dampness.get(index).map_or(0.0, |it| it.clamp(0.0, 1.0));
-        let mut water = Water { nearness: Water::GRAVEL_ENDS * dampness, ..Water::NONE };
-        if let Some(river) = self.riversides.get(index).filter(|it| it.is_some()) {
-            cut_channel(river, spacing, height, &mut water);
+    /// The water at a run of samples. Channels are cut into their `heights` only now, since they are widened
+    /// to suit the level.
+    pub fn add_water(&self, start: usize, spacing: f32, heights: &mut [f32], all: &mut Vec<Water>) {
+        let (first, end) = (all.len(), start + heights.len());
+        let dry = |dampness: &f32| Water {
+            nearness: Water::GRAVEL_ENDS * dampness.clamp(0.0, 1.0),
+            ..Water::NONE
+        };
+        all.extend(self.dampness.get(start..end).unwrap_or_default().iter().map(dry));
+        all.resize(first + heights.len(), Water::NONE);
+        let water = &mut all[first..];
+
+        let groups =
+            self.riversides.iter().enumerate().take(end.div_ceil(LANES)).skip(start / LANES);
+        for (group, rivers) in groups.filter(|(_, it)| it.may_have_shore(spacing)) {
+            for index in (group * LANES).max(start)..((group + 1) * LANES).min(end) {
+                if let Some(river) = rivers.lane(index % LANES) {
+                    cut_channel(
+                        &river,
+                        spacing,
+                        &mut heights[index - start],
+                        &mut water[index - start],
+                    );
+                }
+            }
         }
-        if let Some(lake) = self.lakesides.get(index).filter(|it| it.weight > 0.0) {
-            fill_lake(lake, spacing, height, &mut water);
+        let lakes =
+            self.lakesides.get(start..end).unwrap_or_default().iter().zip(heights).zip(water);
+        for ((lake, height), water) in lakes.filter(|((lake, _), _)| lake.weight > 0.0) {
+            fill_lake(lake, spacing, height, water);
         }
-        water
     }
+}
+
+/// The rock, sediment, ruggedness and dampness of four samples, once they are fitted to a river.
+#[inline]
+fn fitted(
+    [rock, sediment, ruggedness, dampness]: [f32x4; 4],
+    river: &Riverside<f32x4>,
+    spacing: f32,
+) -> [f32x4; 4] {
+    let positive = |value: f32x4| value.fast_max(f32x4::ZERO);
+    let eased = |value: f32x4| unit(value) * unit(value) * (3.0 - 2.0 * unit(value));
+    let (away, before) = (positive(river.away), grounds(rock, sediment));
+    let bank_height = BANK_HEIGHTS.0 + BANK_HEIGHTS.1 * river.half_width.sqrt();
+    let floor = river.surface + bank_height + PLAIN_SLOPE * away;
+    let highest =
+        floor + (SIDE_SLOPES.0 + SIDE_SLOPES.1 * unit(ruggedness)) * positive(away - river.plain);
+    let change = positive(floor - before) * river.banked - positive(before - highest);
+    let after = before + change * eased(river.sway * (1.0 / FULL_SWAY));
+
+    // What the river has levelled is silt, which the finer octaves leave smooth.
+    let is_plain =
+        eased((river.plain - away) * spacing.recip() + 0.5) * unit(river.plain * spacing.recip());
+    let sediment = sediment + (before - sediment) * is_plain;
+    let shift = after - grounds(rock, sediment);
+
+    let belt = DAMP_BELT.0 + DAMP_BELT.1 * river.half_width;
+    let own_dampness =
+        (1.0 - away / belt).fast_min(2.0 * river.sway) * unit(belt * spacing.recip());
+    [
+        rock + shift,
+        sediment + shift,
+        ruggedness * (1.0 - 0.8 * is_plain),
+        dampness.fast_max(own_dampness),
+    ]
 }
 
 /// The least height of the ground: a low moraine where the lake ends, which falls away to both sides.
@@ -114,18 +156,19 @@ fn highest_bed(lake: &Lakeside) -> f32 {
     lake.surface + 2.0 * (spread * spread + spread - 2.0)
 }
 
-fn cut_channel(river: &Riverside, spacing: f32, height: &mut f32, water: &mut Water) {
+#[inline]
+fn cut_channel(river: &Riverside<f32>, spacing: f32, height: &mut f32, water: &mut Water) {
     let half_width = river.half_width.max(LEAST_HALF_WIDTH * spacing);
     let (share, away) = (river.half_width / half_width, river.away_from_widened);
+    let flow = Vec2::from(river.flow);
     // A torrent drops no gravel.
-    let gravel =
-        gravel_width(river.half_width, river.inside / (1.0 + 0.2 * river.flow.length_squared()));
-    if share < LEAST_SHARE || away > gravel.max(1.5 * spacing) {
+    let gravel = gravel_width(river.half_width, river.inside / (1.0 + 0.2 * flow.length_squared()));
+    if share < LEAST_SHARE || away > gravel.max(SHORE * spacing) {
         return;
     }
     // Depth is measured straight down, so a fall needs more of it.
     let depth = (0.2 + 0.08 * river.half_width + 0.012 * spacing).min(3.5)
-        * (1.0 + 0.03 * river.flow.length_squared());
+        * (1.0 + 0.03 * flow.length_squared());
     let surface = river.surface.min(river.highest);
     if away < 0.0 {
         let across = 1.0 + away / half_width;
@@ -139,7 +182,7 @@ fn cut_channel(river: &Riverside, spacing: f32, height: &mut f32, water: &mut Wa
     let bareness = (1.0 - away / gravel).clamp(0.0, 1.0) * (2.0 * gravel / spacing).min(1.0);
     *water = Water {
         surface,
-        flow: river.flow * river.banked,
+        flow: flow * river.banked,
         share,
         nearness: water.nearness + (1.0 - water.nearness) * bareness,
     };

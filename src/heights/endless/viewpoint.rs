@@ -15,6 +15,8 @@ const DEPTH: usize = 15;
 const FOREGROUND: usize = 5;
 /// In metres: the narrowest river that will do, and one that is as good as any.
 const HALF_WIDTHS: (f32, f32) = (4.0, 22.0);
+/// Metres from the continent's border. Any nearer, and the first picture would wait for the next one too.
+const INLAND: f32 = 42_000.0;
 /// Metres from the ground up to the eye, and from the eye to the river.
 const EYE_HEIGHT: f32 = 120.0;
 const SETBACK: f32 = 480.0;
@@ -38,6 +40,7 @@ pub fn find(world: &Endless) -> (DVec3, DVec3) {
     let rivers = continent.values().flat_map(|block| &block.reaches);
     let rivers =
         rivers.filter(|reach| reach.ends[0].half_width > HALF_WIDTHS.0 && reach.plain > 0.0);
+    let rivers = rivers.filter(|reach| world.relief.coasts.locate(reach.origin).1 > INLAND);
     let mut views =
         Vec::from_iter(rivers.flat_map(|reach| [-1.0, 1.0].map(|way| survey.view(reach, way))));
     // Ties go by place, since a hash map's order is not the same on every platform.

@@ -1,6 +1,10 @@
 //! The fields that pass from level to level, and the surface that they make.
 
-use super::grid::{Window, upsample};
+use std::ops::Range;
+
+use wide::f32x4;
+
+use super::grid::{LANES, Window, upsample};
 
 /// No ground reaches this height.
 pub const CEILING: f32 = 3490.0;
@@ -51,13 +55,15 @@ impl Layer {
         }
     }
 
-    /// The heights of the ground, from the sample at `start` on.
-    pub fn surface(&self, start: usize, count: usize) -> impl Iterator<Item = f32> {
-        let fields = self.rock[start..][..count].iter().zip(&self.sediment[start..][..count]);
-        fields.map(|(&rock, &sediment)| {
-            let height = ground(rock, sediment);
-            let excess = soft_limit((height - SQUEEZE_FROM).max(0.0), CEILING - SQUEEZE_FROM);
-            (height.min(SQUEEZE_FROM) + excess).clamp(BOTTOM, CEILING)
+    /// The heights of the ground at a run of samples, which starts and ends as an aligned window's rows do.
+    pub fn surface(&self, run: Range<usize>) -> impl Iterator<Item = [f32; LANES]> {
+        let [rock, sediment] = [&self.rock, &self.sediment].map(|it| it[run.clone()].as_chunks().0);
+        rock.iter().zip(sediment).map(|(&rock, &sediment)| {
+            let height = grounds(f32x4::from_array(rock), f32x4::from_array(sediment));
+            let excess =
+                (height - SQUEEZE_FROM).fast_max(f32x4::ZERO) * (1.0 / (CEILING - SQUEEZE_FROM));
+            let squeezed = excess / (1.0 + excess * excess).sqrt() * (CEILING - SQUEEZE_FROM);
+            (height.fast_min(SQUEEZE_FROM.into()) + squeezed).fast_max(BOTTOM.into()).to_array()
         })
     }
 }
@@ -70,9 +76,16 @@ impl FromIterator<[f32; 3]> for Layer {
 }
 
 /// The higher of the two, with the foot of the slope rounded.
+#[inline]
+pub fn grounds(rock: f32x4, sediment: f32x4) -> f32x4 {
+    let overlap = (1.0 - (rock - sediment).abs() * (1.0 / FOOT)).fast_max(f32x4::ZERO);
+    rock.fast_max(sediment) + overlap * overlap * overlap * (FOOT / 6.0)
+}
+
+/// The same for one sample.
+#[inline]
 pub fn ground(rock: f32, sediment: f32) -> f32 {
-    let overlap = (1.0 - (rock - sediment).abs() / FOOT).max(0.0);
-    rock.max(sediment) + overlap * overlap * overlap * (FOOT / 6.0)
+    grounds(rock.into(), sediment.into()).as_array()[0]
 }
 
 pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {

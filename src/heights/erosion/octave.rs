@@ -179,6 +179,6 @@ fn load(field: &[f32], start: usize) -> f32x4 {
 
 /// Clamped between 0 and 1.
 #[inline]
-fn unit(value: f32x4) -> f32x4 {
+pub fn unit(value: f32x4) -> f32x4 {
     value.fast_max(f32x4::ZERO).fast_min(f32x4::ONE)
 }

@@ -71,7 +71,7 @@ pub struct DrawArgs {
     #[arg(long, help_heading = HEADING, value_name = "AZIMUTH,ELEVATION", allow_hyphen_values = true, value_parser = sun)]
     pub sun: Option<Sun>,
 
-    /// The height of water in the full look [default: 0 in the endless world, none on a map]
+    /// The height of the sea in the full look [default: 0 in the endless world, none on a map]
     #[arg(long, help_heading = HEADING, value_name = "M", allow_hyphen_values = true, value_parser = finite)]
     pub water: Option<f64>,
 
