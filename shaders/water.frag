@@ -94,7 +94,7 @@ void main() {
     float grazing = min(1.0 - abs(dot(direction, normal)), 0.94 - 0.03 * gust);
     float fresnel = 0.03 + 0.97 * pow(max(grazing, 0.0), 4.0);
     // There is one mirror, and it is wrong for water that lies far above or below it, or slopes.
-    float mismatch = FLOWS || RIVERS ? max(smoothstep(0.0, 12.0 + 0.015 * away, abs(stream.z - mirror_level) * true_scale), smoothstep(1.5, 3.0, speed)) : 0.0;
+    float mismatch = RIVERS ? max(smoothstep(0.0, 12.0 + 0.015 * away, abs(stream.z - mirror_level) * true_scale), smoothstep(1.5, 3.0, speed)) : 0.0;
     vec3 reflected = sky_reflection(mirrored, REFLECTS ? land.hollow * mismatch : land.hollow);
     // From below, the mirror shows nothing.
     float dullness = max(max(0.08 + 0.5 * gust, mismatch), step(0.0, ground.y));

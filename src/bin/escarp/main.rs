@@ -102,6 +102,7 @@ fn main() -> ExitCode {
     // With RUST_BACKTRACE set, shader reflection would take a backtrace for each failed lookup.
     // SAFETY: there is no other thread yet.
     unsafe { std::env::set_var("RUST_LIB_BACKTRACE", "0") };
+    return_large_blocks();
     std::panic::set_hook(Box::new(|fault| {
         let file = fault.location().map_or("", |location| location.file());
         if ending::is_from_lost_display(file, fault.payload_as_str().unwrap_or_default()) {
@@ -123,6 +124,17 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
         Err(_) => ExitCode::FAILURE,
+    }
+}
+
+/// glibc raises these limits as large blocks are freed, and each thread then keeps tens of megabytes
+/// that it needed once. Fixed ones keep a long flight's memory level.
+fn return_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets numbers in the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
     }
 }
 

@@ -84,7 +84,7 @@ impl Stage {
         let view = world.viewpoint();
         // A core is idle while the device and its pipelines are made.
         let (ahead, copy) = ((view.1 - view.0).xz().normalize() * FAR_GROUND, world.clone());
-        let places = [0.0, 0.5, -0.5].map(|aside| view.0.xz() + ahead + ahead.perp() * aside);
+        let places = [0.0, 0.8, -0.8].map(|aside| view.0.xz() + ahead + ahead.perp() * aside);
         if settings.eye.is_none() {
             std::thread::spawn(move || places.map(|place| copy.prepare(place)));
         }

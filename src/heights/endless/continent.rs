@@ -1,11 +1,10 @@
 //! A continent whose drainage has been solved, and the few that are kept.
 
-use std::num::NonZero;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use glam::I64Vec2;
-use lru::LruCache;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::coasts::{self, ContinentId, EXTENT};
 use super::drainage::{Drainage, Kind, NODE_LEVEL};
@@ -18,8 +17,10 @@ use crate::heights::erosion::layer::{Layer, ground};
 /// A block is a square of this many nodes, all of which belong to one continent.
 pub const BLOCK_SIDE: usize = 8;
 pub const BLOCK_LEVEL: u32 = NODE_LEVEL + BLOCK_SIDE.ilog2();
-/// The widest view touches seven.
-const KEPT: NonZero<usize> = NonZero::new(9).unwrap();
+/// The most that are kept. The widest view touches seven.
+const KEPT: usize = 9;
+/// One that has gone unread for this long has been left behind, and makes way for the next.
+const LEFT_BEHIND: Duration = Duration::from_secs(10);
 /// Ground that has been buried under this many metres of silt has lost half of its ruggedness.
 const SMOOTHING_SILT: f32 = 20.0;
 /// About how much of its own bend a rugged hollow is deepened by.
@@ -30,34 +31,44 @@ const SHALLOWEST_BED: f32 = 6.0;
 pub struct Block {
     /// Each node's fields of a [`Layer`], row by row.
     pub fields: [[f32; 3]; BLOCK_SIDE * BLOCK_SIDE],
-    pub reaches: Vec<Reach>,
-    pub pools: Vec<Pool>,
+    pub reaches: Box<[Reach]>,
+    pub pools: Box<[Pool]>,
 }
 
 /// What lies where metres are past counting, and wrap round.
-pub static OPEN_SEA: Block =
-    Block { fields: [[-100.0, -100.0, 0.0]; _], reaches: Vec::new(), pools: Vec::new() };
+pub const OPEN_SEA: [f32; 3] = [-100.0, -100.0, 0.0];
 
 /// By their columns and rows.
 pub type Continent = FxHashMap<I64Vec2, Block>;
 
-/// It is filled by the first thread that wants it.
-type Slot = Arc<OnceLock<Arc<Continent>>>;
+struct Slot {
+    id: ContinentId,
+    last_read: Instant,
+    /// It is filled by the first thread that wants it.
+    continent: Arc<OnceLock<Arc<Continent>>>,
+}
 
 /// They are a pure function of the seed, so forgetting one changes nothing.
-pub struct Continents(Mutex<LruCache<ContinentId, Slot, FxBuildHasher>>);
+#[derive(Default)]
+pub struct Continents(Mutex<Vec<Slot>>);
 
 impl Continents {
-    pub fn new() -> Self {
-        Self(Mutex::new(LruCache::with_hasher(KEPT, FxBuildHasher)))
-    }
-
     /// Only threads that want the same continent wait for each other.
     pub fn get(&self, relief: &Relief, id: ContinentId) -> Arc<Continent> {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let slot = kept.get_or_insert(id, Arc::default).clone();
-        drop(kept);
-        slot.get_or_init(|| Arc::new(solve(relief, id))).clone()
+        self.slot(id).get_or_init(|| Arc::new(solve(relief, id))).clone()
+    }
+
+    fn slot(&self, id: ContinentId) -> Arc<OnceLock<Arc<Continent>>> {
+        let (mut slots, now) =
+            (self.0.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        if let Some(slot) = slots.iter_mut().find(|slot| slot.id == id) {
+            slot.last_read = now;
+            return slot.continent.clone();
+        }
+        slots.retain(|slot| now - slot.last_read < LEFT_BEHIND);
+        slots.sort_by_key(|slot| now - slot.last_read);
+        slots.truncate(KEPT - 1);
+        slots.push_mut(Slot { id, last_read: now, continent: Arc::default() }).continent.clone()
     }
 }
 

@@ -56,7 +56,7 @@ impl Endless {
 
     /// The world that `seed` stands for.
     pub fn new(seed: u64) -> Self {
-        Self { relief: Relief::new(seed), continents: Arc::new(Continents::new()) }
+        Self { relief: Relief::new(seed), continents: Arc::default() }
     }
 
     /// A scenic opening view, as the eye and the point that it looks at. The eye is above dry, gentle
@@ -87,15 +87,16 @@ impl Endless {
                 self.continents.get(&self.relief, continent::owner(&self.relief, block))
             }));
         let found = continents.iter().zip(blocks.samples());
-        let found = Vec::from_iter(found.map(|(all, block)| all.get(&block).unwrap_or(&OPEN_SEA)));
+        let found = Vec::from_iter(found.map(|(all, block)| all.get(&block)));
         let mut land = Land::dry(Layer::from_iter(nodes.samples().map(|node| {
             let place = (node - blocks.origin * BLOCK_SIDE as i64).as_usizevec2();
             let (block, within) = (place / BLOCK_SIDE, place % BLOCK_SIDE);
-            found[block.y * blocks.width + block.x].fields[within.y * BLOCK_SIDE + within.x]
+            found[block.y * blocks.width + block.x]
+                .map_or(OPEN_SEA, |it| it.fields[within.y * BLOCK_SIDE + within.x])
         })));
         let mut waters = Waters {
-            reaches: found.iter().flat_map(|block| &block.reaches).collect(),
-            pools: found.iter().flat_map(|block| block.pools.iter().copied()).collect(),
+            reaches: found.iter().flatten().flat_map(|block| &block.reaches).collect(),
+            pools: found.iter().flatten().flat_map(|block| block.pools.iter().copied()).collect(),
         };
         for (level, &window) in (level..NODE_LEVEL).zip(&windows).rev() {
             let area = Area { level, window };

@@ -1,6 +1,7 @@
 //! Turns a drainage's links into reaches, and its lakes into pools.
 
 use glam::{I64Vec2, Vec2};
+use rustc_hash::FxHashMap;
 
 use super::drainage::{Drainage, Kind, NODE_LEVEL, NODE_SPACING, SPRING_AREA};
 use super::reach::{End, Reach};
@@ -39,7 +40,7 @@ pub struct Network<'a> {
     /// The stream that brings each node the most water, or the node itself.
     donors: Vec<u32>,
     /// Each stream's upper end, with its place counted from its node.
-    ends: Vec<End>,
+    ends: FxHashMap<usize, End>,
 }
 
 impl<'a> Network<'a> {
@@ -51,10 +52,9 @@ impl<'a> Network<'a> {
                 donors[next] = node as u32;
             }
         }
-        let mut network =
-            Self { seed, drainage, ground, donors, ends: vec![End::default(); ground.len()] };
+        let mut network = Self { seed, drainage, ground, donors, ends: FxHashMap::default() };
         for (node, next) in streams() {
-            network.ends[node] = network.upper_end(node, next);
+            network.ends.insert(node, network.upper_end(node, next));
         }
         network
     }
@@ -67,7 +67,7 @@ impl<'a> Network<'a> {
         if next == node || !self.drainage.has_stream(node) {
             return None;
         }
-        let (from, below, way) = (self.ends[node], self.ends[next], self.drainage.way(node, next));
+        let (from, below, way) = (self.end(node), self.end(next), self.drainage.way(node, next));
         let is_last = receivers[next] as usize == next;
         let is_main = self.donors[next] == node as u32 && !is_last;
         let mut to =
@@ -110,9 +110,13 @@ impl<'a> Network<'a> {
         let Drainage { kinds, heights, jitters, .. } = self.drainage;
         matches!(kinds[node], Kind::Lake(_)).then(|| Pool {
             centre: (self.drainage.sample_of(node) << NODE_LEVEL)
-                .wrapping_add((jitters[node] + self.ends[node].place).as_i64vec2()),
+                .wrapping_add((jitters[node] + self.end(node).place).as_i64vec2()),
             surface: heights[node],
         })
+    }
+
+    fn end(&self, node: usize) -> End {
+        self.ends.get(&node).copied().unwrap_or_default()
     }
 
     fn upper_end(&self, node: usize, next: usize) -> End {
@@ -127,7 +131,7 @@ impl<'a> Network<'a> {
             surface: self.drainage.heights[node],
             half_width: if donor == node { HALF_WIDTHS.0 } else { self.half_width(node) },
             swing: (swing * self.meander_length(node)).min(self.room(node)),
-            phase: self.ends[next].phase + self.turns(node, next),
+            phase: self.end(next).phase + self.turns(node, next),
         }
     }
 

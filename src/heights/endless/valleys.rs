@@ -200,7 +200,8 @@ fn fill_lake(lake: &Lakeside, spacing: f32, height: &mut f32, water: &mut Water)
     } else if water.share == 0.0 && lake.weight > RIM - 2.0 * spacing / NODE_SPACING {
         *water = Water { surface: lake.surface.min(*height - 0.01), share: 1.0, ..*water };
     }
-    let beach =
-        1.0 - ((*height - lake.surface).max(0.0) * 0.5).min(0.4 + (*height - lake.surface) * 0.08);
-    water.nearness = water.nearness.max(beach.min(1.0) * smoothstep(RIM - 0.1, RIM, lake.weight));
+    // Shingle for the first metre above the shore, and damp ground for a few more.
+    let above = (*height - lake.surface).max(0.0);
+    let beach = (1.0 - 0.5 * above).max(Water::GRAVEL_ENDS - 0.08 * above);
+    water.nearness = water.nearness.max(beach * smoothstep(RIM - 0.1, RIM, lake.weight));
 }
