@@ -94,10 +94,15 @@ impl Desktop {
         })
     }
 
-    pub fn open_other_window(&self) -> Window {
+    fn create_window(&self) -> Window {
         let (window, root) = (self.x.generate_id().unwrap(), self.x.setup().roots[0].root);
         let (class, extras) = (WindowClass::INPUT_OUTPUT, Default::default());
         self.x.create_window(0, window, root, 0, 0, 20, 20, 0, class, 0, &extras).unwrap();
+        window
+    }
+
+    pub fn open_other_window(&self) -> Window {
+        let window = self.create_window();
         self.x.map_window(window).unwrap().check().unwrap();
         window
     }
@@ -106,7 +111,8 @@ impl Desktop {
     pub fn drop_file(&self, path: &Path, target: Window) {
         let atom =
             |name: &str| self.x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
-        let (source, list) = (self.open_other_window(), atom("text/uri-list"));
+        // It is never shown, or the window manager could give it the focus at any later moment.
+        let (source, list) = (self.create_window(), atom("text/uri-list"));
         let send = |name: &str, data: [u32; 5]| {
             let message = ClientMessageEvent::new(32, target, atom(name), data);
             self.x.send_event(false, target, EventMask::NO_EVENT, message).unwrap().check().unwrap()
